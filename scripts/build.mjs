@@ -1,0 +1,29 @@
+import { readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { build } from "rolldown";
+
+const root = join(import.meta.dirname, "..");
+const { version } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+
+rmSync(join(root, "dist"), { recursive: true, force: true });
+await build({
+  cwd: root,
+  input: { cli: "src/apps/cli/main.ts" },
+  platform: "node",
+  // ES module builds let unused parts of a library be dropped; yaml offers one only to browsers.
+  resolve: { mainFields: ["module", "main"], alias: { yaml: join(root, "node_modules/yaml/browser/index.js") } },
+  external: ["node-pty"],
+  transform: {
+    target: "node20.19",
+    define: { TEAM_VERSION: JSON.stringify(version), TEAM_BUILD: JSON.stringify(Date.now().toString(36)) },
+  },
+  output: {
+    dir: "dist",
+    format: "cjs",
+    strict: true,
+    dynamicImportInCjs: false,
+    entryFileNames: "[name].cjs",
+    chunkFileNames: "[name]-[hash].cjs",
+    minify: { mangle: false },
+  },
+});

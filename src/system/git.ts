@@ -1,0 +1,85 @@
+import { childEnvironment } from "./environment.ts";
+import { type ExecOptions, type ExecResult, exec } from "./exec.ts";
+import { Refusal } from "./problems.ts";
+
+export interface GitOptions extends Omit<ExecOptions, "cwd"> {
+  /** A private index to work on, in place of the checkout's own. */
+  index?: string;
+  config?: Record<string, string>;
+  /** The user's hooks run only where a command asks for them. */
+  hooks?: boolean;
+}
+
+/** For commits of our own that never reach a branch, and so need no identity of the user's. */
+export const TEAM_IDENTITY: NodeJS.ProcessEnv = {
+  GIT_AUTHOR_NAME: "team",
+  GIT_AUTHOR_EMAIL: "team@localhost",
+  GIT_COMMITTER_NAME: "team",
+  GIT_COMMITTER_EMAIL: "team@localhost",
+};
+
+/** Runs git and leaves the exit code to the caller. */
+export function tryGit(cwd: string, args: string[], options: GitOptions = {}): Promise<ExecResult> {
+  const config = { ...(options.hooks ? {} : { "core.hooksPath": "/dev/null" }), ...options.config };
+  const settings = Object.entries(config).flatMap(([key, value]) => ["-c", `${key}=${value}`]);
+  const env = childEnvironment({
+    GIT_OPTIONAL_LOCKS: "0",
+    GIT_TERMINAL_PROMPT: "0",
+    GIT_INDEX_FILE: options.index,
+    LANGUAGE: "en",
+    ...options.env,
+  });
+  return exec("git", [...settings, ...args], { ...options, cwd, env });
+}
+
+export function gitFailure(args: string[], result: ExecResult): Refusal {
+  const command = args.find((word) => !word.startsWith("-"));
+  const said = result.stderr.trim() || result.stdout.toString().trim() || `exit code ${result.exitCode}`;
+  const fix = "Fix what git reports, then run the same command again.";
+  return new Refusal([{ code: "git", message: `git ${command} failed: ${said}`, fix }]);
+}
+
+export async function gitBytes(cwd: string, args: string[], options: GitOptions = {}): Promise<Buffer> {
+  const result = await tryGit(cwd, args, options);
+  if (result.exitCode !== 0) throw gitFailure(args, result);
+  return result.stdout;
+}
+
+/** Git's output without its last newline. Any exit code but 0 is a refusal in git's own words. */
+export async function git(cwd: string, args: string[], options: GitOptions = {}): Promise<string> {
+  return (await gitBytes(cwd, args, options)).toString().replace(/\n$/, "");
+}
+
+/** The entries of a command that was given -z. */
+export async function gitList(cwd: string, args: string[], options: GitOptions = {}): Promise<string[]> {
+  return (await git(cwd, args, options)).split("\0").filter(Boolean);
+}
+
+/** For questions that git answers with a failure when there is no answer. */
+export async function gitOptional(cwd: string, args: string[], options: GitOptions = {}): Promise<string | undefined> {
+  const result = await tryGit(cwd, args, options);
+  return result.exitCode === 0 ? result.stdout.toString().replace(/\n$/, "") : undefined;
+}
+
+export function resolveCommit(cwd: string, revision: string): Promise<string | undefined> {
+  return gitOptional(cwd, ["rev-parse", "--quiet", "--verify", "--end-of-options", `${revision}^{commit}`]);
+}
+
+export async function isAncestor(cwd: string, ancestor: string, descendant: string): Promise<boolean> {
+  return (await gitOptional(cwd, ["merge-base", "--is-ancestor", ancestor, descendant])) !== undefined;
+}
+
+/** Applies lines of `git update-ref --stdin`, all or none. */
+export async function updateRefs(cwd: string, instructions: string[], reason = "team"): Promise<void> {
+  await git(cwd, ["update-ref", "-m", reason, "--stdin"], {
+    input: `${instructions.join("\n")}\n`,
+    config: { "core.filesRefLockTimeout": "3000", "core.packedRefsTimeout": "3000" },
+    uninterruptible: true,
+  });
+}
+
+/** Paths that differ from HEAD, staged or not, and untracked ones that git does not ignore. */
+export async function uncommittedPaths(cwd: string, pathspecs: string[] = [], options?: GitOptions): Promise<string[]> {
+  const args = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", ...pathspecs];
+  return (await gitList(cwd, args, options)).map((entry) => entry.slice(3));
+}

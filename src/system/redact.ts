@@ -1,0 +1,33 @@
+import { printable } from "./text.ts";
+
+export type Redactor = (text: string) => string;
+
+const SECRET_NAME = /KEY|TOKEN|SECRET|PASS(WORD|WD|PHRASE|$|_)|CREDENTIAL|AUTH(?!OR)|COOKIE|PRIVATE|_DSN$|_PAT$/i;
+const URL_PASSWORD = /(:\/\/[^\s/:@]{0,200}:)[^\s/@]{1,500}@/g;
+const HIDDEN = "[redacted]";
+
+/** Shorter values, and plain words like these, would blank out ordinary output. */
+function couldBeSecret(value: string): boolean {
+  return value.length >= 6 && !/^(development|production|localhost|enabled|disabled|127\.0\.0\.1)$/i.test(value);
+}
+
+export function secretsIn(env: NodeJS.ProcessEnv): string[] {
+  return Object.entries(env).flatMap(([name, value]) => (value && SECRET_NAME.test(name) ? value : []));
+}
+
+/** Removes escape codes and the given secrets, and replaces each folder with its short name. */
+export function createRedactor(secrets: string[], folders: Record<string, string>): Redactor {
+  const hidden = [...new Set(secrets.flatMap((secret) => [secret, ...secret.split("\n")]))].filter(couldBeSecret);
+  hidden.sort((a, b) => b.length - a.length);
+  const paths = Object.entries(folders).filter(([folder]) => folder.length > 1);
+  paths.sort(([a], [b]) => b.length - a.length);
+  return (text) => {
+    let result = printable(text.replace(/\r\n?/g, "\n"));
+    for (const secret of hidden) result = result.replaceAll(secret, HIDDEN);
+    for (const [folder, name] of paths) {
+      const literal = folder.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+      result = result.replace(new RegExp(`(?<![\\w.-])${literal}(?![\\w-])`, "g"), () => name);
+    }
+    return result.replace(URL_PASSWORD, `$1${HIDDEN}@`);
+  };
+}

@@ -1,0 +1,96 @@
+import { type FSWatcher, watch } from "node:fs";
+
+export interface WatchOptions {
+  /** Asked again after each change, since folders come and go. They are watched without their subfolders. */
+  folders: () => string[];
+  /** The slow poll behind the watches, which can run out. */
+  pollMs?: number;
+}
+
+/** Calls back after a change in any of the folders, and at every poll. Returns the function that stops it. */
+export function watchFolders({ folders, pollMs = 1000 }: WatchOptions, onChange: () => void): () => void {
+  const watchers = new Map<string, FSWatcher>();
+  let pending: NodeJS.Immediate | undefined;
+
+  const drop = (folder: string): void => {
+    watchers.get(folder)?.close();
+    watchers.delete(folder);
+  };
+  const changed = (): void => {
+    pending ??= setImmediate(() => {
+      pending = undefined;
+      attach();
+      onChange();
+    });
+  };
+  const attach = (): void => {
+    const wanted = new Set(folders());
+    for (const folder of watchers.keys()) if (!wanted.has(folder)) drop(folder);
+    for (const folder of wanted) {
+      if (watchers.has(folder)) continue;
+      try {
+        const watcher = watch(folder, (_event, name) => {
+          // An event under the folder's own name means that it was removed, which ends the watch.
+          if (folder.endsWith(`/${name}`)) drop(folder);
+          if (!name?.startsWith(".")) changed();
+        });
+        watchers.set(
+          folder,
+          watcher.on("error", () => drop(folder)),
+        );
+      } catch {
+        // The folder is not there yet, or the watches ran out: the poll covers both.
+      }
+    }
+  };
+
+  attach();
+  const poll = setInterval(changed, pollMs);
+  return () => {
+    clearInterval(poll);
+    clearImmediate(pending);
+    for (const folder of watchers.keys()) drop(folder);
+  };
+}
+
+export interface WaitOptions extends WatchOptions {
+  timeoutMs?: number;
+  signal?: AbortSignal;
+}
+
+const LONGEST_TIMER = 2 ** 31 - 1;
+
+/** Checks after each change until the check gives a value. Gives undefined at the timeout, or when aborted. */
+export async function waitFor<T>(
+  check: () => T | undefined | Promise<T | undefined>,
+  options: WaitOptions,
+): Promise<T | undefined> {
+  let stale = false;
+  let expired = false;
+  let wake = (): void => {};
+  const poke = (): void => {
+    stale = true;
+    wake();
+  };
+  const expire = (): void => {
+    expired = true;
+    poke();
+  };
+  const stop = watchFolders(options, poke);
+  const timer = setTimeout(expire, Math.min(options.timeoutMs ?? LONGEST_TIMER, LONGEST_TIMER));
+  options.signal?.addEventListener("abort", poke);
+  try {
+    while (!options.signal?.aborted) {
+      stale = false;
+      const last = expired;
+      const value = await check();
+      if (value !== undefined || last) return value;
+      if (!stale) await new Promise<void>((resolve) => (wake = resolve));
+    }
+    return undefined;
+  } finally {
+    stop();
+    clearTimeout(timer);
+    options.signal?.removeEventListener("abort", poke);
+  }
+}
