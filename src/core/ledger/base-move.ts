@@ -1,0 +1,153 @@
+import { existsSync, lstatSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { ifPresent, readJson, remove, writeJson } from "#system/files.ts";
+import { git, gitList, isAncestor, resolveCommit, tryGit, updateRefs } from "#system/git.ts";
+import { type Change, changesBetween, stageChanges } from "#system/git-objects.ts";
+import { refuse, refuseAny } from "#system/problems.ts";
+import { shellQuote, some } from "#system/text.ts";
+import { isLedgerPath } from "../project/ledger-paths.ts";
+import { baseRef, type Project, requireBaseCheckout } from "../project/project.ts";
+import { journalFile } from "./journal.ts";
+import { findTask } from "./ledger.ts";
+import { withOwnersIndex } from "./owners-index.ts";
+import type { TaskPatch } from "./task.ts";
+import type { LedgerWriter } from "./write.ts";
+
+/** One move of the base branch, and what the ledger's working files must say once it has happened. */
+export interface BaseMove {
+  from: string;
+  to: string;
+  reason: string;
+  patches: { id: string; patch: TaskPatch }[];
+  files: { file: string; text: string }[];
+}
+
+export const BASE_MOVED = "base-moved";
+
+const DIFF = ["diff", "--name-only", "-z", "--no-renames", "--ignore-submodules=all"];
+
+/** The new paths that something of the owner's stands in the way of, ignored files included. */
+async function obstructed({ root }: Project, changes: Change[], index?: string): Promise<string[]> {
+  const leaving = new Set(changes.flatMap(({ path, after }) => (after ? [] : path)));
+  const found: string[] = [];
+  for (const { path } of changes.filter(({ before }) => !before)) {
+    let nearest = path;
+    while (nearest !== "." && !ifPresent(() => lstatSync(join(root, nearest)))) nearest = dirname(nearest);
+    if (nearest === "." || leaving.has(nearest)) continue;
+    if (!lstatSync(join(root, nearest)).isDirectory()) found.push(path);
+    else if (nearest === path) {
+      const strays = await gitList(root, ["ls-files", "-z", "--others", "--", `:(literal)${path}`], { index });
+      if (strays.length > 0) found.push(path);
+    }
+  }
+  return found;
+}
+
+/** The changes whose file the owner has edited, staged or put something in the place of. */
+async function touchedByOwner(project: Project, from: string, changes: Change[], index?: string): Promise<Change[]> {
+  const touched = await Promise.all([
+    gitList(project.root, [...DIFF, "--cached", from, "--"], { index }),
+    gitList(project.root, DIFF, { index }),
+    obstructed(project, changes, index),
+  ]);
+  const paths = new Set(touched.flat());
+  return changes.filter(({ path }) => paths.has(path));
+}
+
+function refuseOverwrites(touched: Change[]): void {
+  refuseAny(
+    touched
+      .filter(({ path }) => !isLedgerPath(path))
+      .map(({ path }) => ({
+        code: "local-changes",
+        message: `Landing would overwrite your uncommitted ${path}.`,
+        fix: `Commit it, or put it aside: git stash push --all -- ${shellQuote(path)}`,
+        file: path,
+      })),
+  );
+}
+
+/** Refuses now what `moveBase` would refuse later, so that no gate runs in vain. */
+export async function checkRoomToLand(project: Project, from: string, to: string): Promise<void> {
+  const changes = (await changesBetween(project.root, from, to)).filter(({ path }) => !isLedgerPath(path));
+  refuseOverwrites(await touchedByOwner(project, from, changes));
+}
+
+/** Updates the changed files, but for `kept`, whose working copies stay as they are. */
+async function updateFiles(
+  { root }: Project,
+  from: string,
+  to: string,
+  kept: Change[],
+  index: string,
+  dryRun = false,
+): Promise<void> {
+  await stageChanges(root, kept, { index });
+  await tryGit(root, ["update-index", "-q", "--ignore-submodules", "--refresh"], { index });
+  const readTree = ["read-tree", "--no-recurse-submodules", "-m", "-u", ...(dryRun ? ["-n"] : []), from, to];
+  await git(root, readTree, { index, uninterruptible: true });
+}
+
+async function updateLedger(writer: LedgerWriter, move: BaseMove): Promise<void> {
+  await writer.reload();
+  for (const { file, text } of move.files) writer.write(file, text);
+  for (const { id, patch } of move.patches) if (findTask(writer.ledger, id)) writer.patch(id, patch);
+  await writer.flush();
+}
+
+/**
+ * Moves the base branch and the owner's checkout together; the owner's other changes stay, staged or not.
+ * `publish` runs once nothing here can refuse any more, and before the branch moves.
+ */
+export async function moveBase(writer: LedgerWriter, move: BaseMove, publish?: () => Promise<void>): Promise<void> {
+  const { project } = writer;
+  const { root, gitDir, config } = project;
+  const changes = await changesBetween(root, move.from, move.to);
+  writeJson(journalFile(project), move);
+  try {
+    await withOwnersIndex(project, async (index) => {
+      await requireBaseCheckout(project);
+      if (["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"].some((name) => existsSync(join(gitDir, name)))) {
+        refuse("git-busy", `A merge is under way in ${root}.`, "Finish it, or run: git merge --abort");
+      }
+      if ((await resolveCommit(root, baseRef(project))) !== move.from) {
+        refuse(BASE_MOVED, `${config.base} has moved meanwhile.`, "Run the same command again.");
+      }
+      const kept = await touchedByOwner(project, move.from, changes, index);
+      refuseOverwrites(kept);
+      await updateFiles(project, move.from, move.to, kept, index, true);
+      await publish?.();
+      await updateRefs(root, [`update ${baseRef(project)} ${move.to} ${move.from}`], move.reason);
+      await updateFiles(project, move.from, move.to, [], index);
+    });
+  } catch (error) {
+    if (!(await isAncestor(root, move.to, baseRef(project)))) remove(journalFile(project));
+    throw error;
+  }
+  await updateLedger(writer, move);
+  remove(journalFile(project));
+}
+
+/** Completes a move that was killed after the branch had moved, and forgets one that was killed before. */
+export async function finishBaseMove(writer: LedgerWriter): Promise<void> {
+  const { project } = writer;
+  const move = readJson<BaseMove>(journalFile(project));
+  if (!move) return;
+  const moved = await withOwnersIndex(project, async (index) => {
+    const tip = await resolveCommit(project.root, baseRef(project));
+    if (!tip || !(await isAncestor(project.root, move.to, tip))) return false;
+    const changes = await changesBetween(project.root, move.from, tip);
+    const kept = await touchedByOwner(project, move.from, changes, index);
+    await updateFiles(project, move.from, tip, kept, index);
+    const unstaged = new Set(await gitList(project.root, DIFF, { index }));
+    const edited = kept.map(({ path }) => path).filter((path) => unstaged.has(path) && !isLedgerPath(path));
+    if (edited.length > 0) {
+      project.observer.notice(
+        `You edited ${some(edited)} during an interrupted landing. Your copies were kept: see git diff`,
+      );
+    }
+    return true;
+  });
+  if (moved) await updateLedger(writer, move);
+  remove(journalFile(project));
+}

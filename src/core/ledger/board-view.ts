@@ -1,0 +1,118 @@
+import { inline, link, table } from "#system/markdown.ts";
+import type { Problem } from "#system/problems.ts";
+import { some } from "#system/text.ts";
+import { DOCS_FOLDER } from "../project/ledger-paths.ts";
+import { ledgerProblems, unmetDependencies } from "./dependencies.ts";
+import { findTask, type Ledger } from "./ledger.ts";
+import { type ReviewHead, verdictLabel } from "./reviews.ts";
+import { byUrgency, endingOf, isOpen, newestFinished, type Status, type Task } from "./task.ts";
+
+/** Forges stop rendering Markdown at about half a megabyte. */
+const MOST_ROWS = 1000;
+export const MOST_FINISHED = 20;
+const MOST_GRAPH_TASKS = 30;
+
+const OPEN_SECTIONS: [Status, string][] = [
+  ["review", "In review"],
+  ["wip", "In progress"],
+  ["blocked", "Blocked"],
+  ["todo", "To do"],
+];
+
+/** The record of each task that has one and is shown, by id. */
+export type Evidence = Map<string, Pick<ReviewHead, "verdict" | "reason" | "summary" | "approval">>;
+
+function briefLink(task: Task): string {
+  return link(task.id, task.file.slice(DOCS_FOLDER.length + 1));
+}
+
+function evidenceLink(task: Task, evidence: Evidence): string {
+  const review = evidence.get(task.id);
+  if (!review) return "";
+  return link(verdictLabel(review) + (review.approval ? ", approved" : ""), `reviews/${task.id}.md`);
+}
+
+function capped(lines: string, total: number, limit: number): string {
+  return total > limit ? `${lines}\n\nAnd ${total - limit} more: \`team board --all\` lists them.` : lines;
+}
+
+function problemLine({ file, line, message, fix }: Problem): string {
+  const place = file
+    ? `${link(file.split("/").at(-1) + (line ? `:${line}` : ""), file.slice(DOCS_FOLDER.length + 1))} `
+    : "";
+  return `- ${place}${inline(message)} ${inline(fix)}`;
+}
+
+function needsPerson(ledger: Ledger, evidence: Evidence): string {
+  const lines = ledger.tasks.flatMap((task) => {
+    const review = task.status === "review" ? evidence.get(task.id) : undefined;
+    const waiting = review?.verdict === "ERROR" || (review?.verdict === "HOLD" && !review.approval);
+    if (!waiting && task.status !== "blocked") return [];
+    const why = review ? `${evidenceLink(task, evidence)}: ${inline(review.summary)}` : "blocked";
+    return `- ${briefLink(task)} ${inline(task.title)} — ${why}${!review && task.reason ? `: ${inline(task.reason)}` : ""}`;
+  });
+  const all = [...lines, ...ledgerProblems(ledger).map(problemLine)];
+  return `## Needs a person\n\n${capped(all.slice(0, 100).join("\n"), all.length, 100) || "Nothing."}`;
+}
+
+function openSection(ledger: Ledger, evidence: Evidence, [status, heading]: [Status, string]): string {
+  const tasks = ledger.tasks.filter((task) => task.status === status).sort(byUrgency);
+  if (tasks.length === 0) return "";
+  const rows = tasks
+    .slice(0, MOST_ROWS)
+    .map((task) => [
+      briefLink(task),
+      inline(task.title),
+      task.priority,
+      inline(task.agent ?? ""),
+      inline(some(unmetDependencies(ledger, task))),
+      evidenceLink(task, evidence),
+    ]);
+  const header = ["Task", "Title", "Priority", "Agent", "Waits for", "Evidence"];
+  return `## ${heading} (${tasks.length})\n\n${capped(table(header, rows), tasks.length, MOST_ROWS)}`;
+}
+
+function mermaidLabel(task: Task): string {
+  const title = [...task.title];
+  const label = `${task.id} ${title.length > 32 ? `${title.slice(0, 31).join("")}…` : task.title}`;
+  return label.replace(/[^\p{L}\p{N} .,…_-]/gu, (sign) => `#${sign.codePointAt(0)};`);
+}
+
+function dependencyGraph(ledger: Ledger): string {
+  const nodes = new Map<Task, string>();
+  const node = (task: Task): string => nodes.get(task) ?? (nodes.set(task, `n${nodes.size}`).get(task) as string);
+  const edges: string[] = [];
+  for (const task of ledger.tasks.filter(isOpen)) {
+    for (const dependency of task.deps.flatMap((id) => findTask(ledger, id) ?? [])) {
+      if (isOpen(dependency)) edges.push(`  ${node(dependency)} --> ${node(task)}`);
+    }
+    if (nodes.size > MOST_GRAPH_TASKS) return "";
+  }
+  if (edges.length === 0) return "";
+  const labels = [...nodes].map(([task, name]) => `  ${name}["${mermaidLabel(task)}"]`);
+  return ["## Dependencies\n\n```mermaid\ngraph LR", ...labels, ...edges, "```"].join("\n");
+}
+
+function finishedSection(ledger: Ledger, evidence: Evidence): string {
+  const total = ledger.tasks.filter((task) => !isOpen(task)).length;
+  if (total === 0) return "";
+  const rows = newestFinished(ledger.tasks, MOST_FINISHED).map((task) => [
+    briefLink(task),
+    inline(task.title),
+    inline(task.finished?.slice(0, 10) ?? ""),
+    inline(endingOf(task) ?? "") || evidenceLink(task, evidence) || "no evidence",
+  ]);
+  return `## Finished (${total})\n\n${capped(table(["Task", "Title", "Day (UTC)", "Evidence"], rows), total, MOST_FINISHED)}`;
+}
+
+export function renderBoard(ledger: Ledger, evidence: Evidence): string {
+  const sections = [
+    "# Board",
+    "Generated by `team` from the briefs in [tasks](tasks). To change a task, edit its brief.",
+    needsPerson(ledger, evidence),
+    ...OPEN_SECTIONS.map((section) => openSection(ledger, evidence, section)),
+    dependencyGraph(ledger),
+    finishedSection(ledger, evidence),
+  ];
+  return `${sections.filter(Boolean).join("\n\n")}\n`;
+}

@@ -1,0 +1,42 @@
+import { readText } from "#system/files.ts";
+import { inline, quote } from "#system/markdown.ts";
+import { refuse, USAGE } from "#system/problems.ts";
+import { checkSize, timestamp } from "#system/text.ts";
+import { DECISIONS_FILE } from "../project/ledger-paths.ts";
+import { projectRedactor } from "../project/local-files.ts";
+import { ledgerPath, type Project } from "../project/project.ts";
+import { authorize } from "../project/rights.ts";
+import { writeLedger } from "./write.ts";
+
+export const EMPTY_DECISIONS = "# Decisions\n\nWhat was decided and why, oldest first. Add one with `team decide`.\n";
+
+export interface Decision {
+  id: string;
+  text: string;
+  why: string;
+  by: string;
+  time: string;
+}
+
+export async function recordDecision(project: Project, text: string, why: string): Promise<Decision> {
+  authorize(project, "plan");
+  checkSize("message", Buffer.byteLength(text + why));
+  if (!text.trim() || !why.trim()) {
+    refuse(USAGE, "A decision needs its text and its reason.", 'Run: team decide "…" --why "…"');
+  }
+  const redact = projectRedactor(project);
+  return writeLedger(project, (writer) => {
+    const log = readText(ledgerPath(project, DECISIONS_FILE)) ?? EMPTY_DECISIONS;
+    const highest = [...log.matchAll(/^#+ D(\d+)/gm)].reduce((most, match) => Math.max(most, Number(match[1])), 0);
+    const decision = {
+      id: `D${highest + 1}`,
+      text: redact(text),
+      why: redact(why),
+      by: project.actor.name,
+      time: timestamp(),
+    };
+    const entry = `## ${decision.id} · ${inline(decision.text)}\n\n${decision.by}, ${decision.time}. Why:\n\n${quote(decision.why)}`;
+    writer.write(DECISIONS_FILE, `${log}\n${entry}\n`);
+    return decision;
+  });
+}

@@ -1,0 +1,47 @@
+import { readText } from "#system/files.ts";
+import { inline, quote } from "#system/markdown.ts";
+import { THREADS_FOLDER } from "../project/ledger-paths.ts";
+import { ledgerPath, type Project } from "../project/project.ts";
+import type { Task } from "./task.ts";
+import type { LedgerWriter } from "./write.ts";
+
+export interface ThreadEntry {
+  /** An entry is added only once, however often it is applied. */
+  id: string;
+  time: string;
+  from: string;
+  kind: "note" | "question" | "answer" | "rework";
+  text: string;
+}
+
+export function threadFile(id: string): string {
+  return `${THREADS_FOLDER}/${id}.md`;
+}
+
+/** The thread as Markdown, hand edits and all. Empty when there is none. */
+export function readThreadText(project: Project, id: string): string {
+  return readText(ledgerPath(project, threadFile(id))) ?? "";
+}
+
+const ENTRY = /^### (\S+) · (\S+) · (note|question|answer|rework)\s+<!-- (\S+) -->\s+((?:>.*(?:\n|$))*)/gm;
+
+export function readThread(project: Project, id: string): ThreadEntry[] {
+  return [...readThreadText(project, id).replaceAll("\r\n", "\n").matchAll(ENTRY)].map(
+    ([, time = "", from = "", kind, entryId = "", text = ""]) => ({
+      id: entryId,
+      time,
+      from,
+      kind: kind as ThreadEntry["kind"],
+      text: text.replace(/^> ?/gm, "").trimEnd(),
+    }),
+  );
+}
+
+/** The text must have been through the redactor. */
+export function appendToThread(writer: LedgerWriter, task: Task, entry: ThreadEntry): void {
+  const thread = readThreadText(writer.project, task.id) || `# ${inline(task.id)} · ${inline(task.title)}\n`;
+  const mark = `<!-- ${entry.id} -->`;
+  if (thread.includes(`\n${mark}`)) return;
+  const added = `\n### ${entry.time} · ${entry.from} · ${entry.kind}\n\n${mark}\n\n${quote(entry.text)}\n`;
+  writer.write(threadFile(task.id), thread + (thread.includes("\r\n") ? added.replaceAll("\n", "\r\n") : added));
+}

@@ -1,0 +1,109 @@
+import { existsSync, statSync } from "node:fs";
+import { basename } from "node:path";
+import { createAtomic, writeAtomic } from "#system/files.ts";
+import { withLock } from "#system/lock.ts";
+import { refuse } from "#system/problems.ts";
+import { stampOf } from "#system/stat-cache.ts";
+import { checkSize } from "#system/text.ts";
+import { ledgerPath, type Project, requireBaseCheckout, statePath } from "../project/project.ts";
+import { writeBoard } from "./board-file.ts";
+import { readTaskText } from "./brief.ts";
+import { journalFile } from "./journal.ts";
+import { type Ledger, ledgerFromIndex, requireTask } from "./ledger.ts";
+import { completeTask, type Task, type TaskPatch } from "./task.ts";
+import { taskFile } from "./task-entry.ts";
+import { parseTask, patchTask } from "./task-file.ts";
+import { idKey } from "./task-id.ts";
+import { type IndexRow, insertRow, readIndex, saveIndex } from "./task-index.ts";
+
+/** The only way to change the ledger. `writeLedger` hands one out while it holds the lock. */
+export class LedgerWriter {
+  readonly project: Project;
+  #rows: IndexRow[] = [];
+  #indexChanged = false;
+  #ledger: Ledger | undefined;
+
+  constructor(project: Project) {
+    this.project = project;
+  }
+
+  /** With this writer's changes so far. */
+  get ledger(): Ledger {
+    this.#ledger ??= ledgerFromIndex(this.#rows);
+    return this.#ledger;
+  }
+
+  /** Reads the tasks again, after git has changed their files. */
+  async reload(): Promise<void> {
+    const { rows, changed } = await readIndex(this.project);
+    this.#rows = rows;
+    this.#indexChanged ||= changed;
+    this.#ledger = undefined;
+  }
+
+  /** Adds a task file, and never replaces one. */
+  create(name: string, text: string): Task {
+    return this.#store(name, text, (path) => {
+      if (!createAtomic(path, text)) refuse("exists", `${taskFile(name)} exists already.`, "Choose another id.");
+    });
+  }
+
+  /** Changes a task's file through a function of its whole text. */
+  rewrite(task: Task, change: (text: string) => string): Task {
+    const old = readTaskText(this.project, task);
+    const text = change(old);
+    return text === old ? task : this.#store(basename(task.file), text, (path) => writeAtomic(path, text));
+  }
+
+  patch(id: string, patch: TaskPatch): Task {
+    return this.rewrite(requireTask(this.ledger, id), (text) => patchTask(text, patch));
+  }
+
+  /** Writes any other file of the ledger. */
+  write(file: string, text: string): void {
+    writeAtomic(ledgerPath(this.project, file), text);
+  }
+
+  async flush(): Promise<void> {
+    if (this.#indexChanged) saveIndex(this.project, this.#rows);
+    this.#indexChanged = false;
+    await writeBoard(this.project, this.ledger);
+  }
+
+  #store(name: string, text: string, save: (path: string) => void): Task {
+    const file = taskFile(name);
+    const path = ledgerPath(this.project, file);
+    checkSize("brief", Buffer.byteLength(text));
+    const fields = parseTask(text, file);
+    save(path);
+    const old = this.#rows.findIndex((row) => row[0] === name);
+    if (old >= 0) this.#rows.splice(old, 1);
+    insertRow(this.#rows, [name, stampOf(statSync(path)), fields]);
+    this.#indexChanged = true;
+    const task = completeTask(fields, file);
+    this.#ledger = this.#ledger && withTask(this.#ledger, task);
+    return task;
+  }
+}
+
+/** Updates the ledger in place where one task replaces itself, which spares a large one a rebuild. */
+function withTask(ledger: Ledger, task: Task): Ledger | undefined {
+  const at = ledger.tasks.findIndex((old) => old.file === task.file && old.id === task.id);
+  if (at < 0 || ledger.duplicates.length > 0) return undefined;
+  ledger.tasks[at] = task;
+  ledger.byId.set(idKey(task.id), task);
+  return ledger;
+}
+
+/** Runs a change under the ledger's lock, after finishing any interrupted landing, and then regenerates BOARD.md. */
+export async function writeLedger<T>(project: Project, change: (writer: LedgerWriter) => T | Promise<T>): Promise<T> {
+  await requireBaseCheckout(project);
+  return withLock(statePath(project, "locks", "ledger"), async () => {
+    const writer = new LedgerWriter(project);
+    await writer.reload();
+    if (existsSync(journalFile(project))) await (await import("./base-move.ts")).finishBaseMove(writer);
+    const result = await change(writer);
+    await writer.flush();
+    return result;
+  });
+}

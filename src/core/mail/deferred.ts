@@ -1,0 +1,73 @@
+import { join } from "node:path";
+import { readJsonFolder, writeJson } from "#system/files.ts";
+import { isWriteDenied, Refusal } from "#system/problems.ts";
+import type { Report } from "../ledger/reports.ts";
+import type { Task } from "../ledger/task.ts";
+import { sameId } from "../ledger/task-id.ts";
+import type { ThreadEntry } from "../ledger/threads.ts";
+import type { Project } from "../project/project.ts";
+import { mailFolder, mailSeats } from "./mailbox.ts";
+
+/** A change to the ledger that is stored in its author's mail folder first, since a sandbox allows no more. */
+export type Deferred = { id: string; task: string } & (
+  | { kind: "report"; report: Report /** Made for the worker by a seat that may do so. */; onBehalf?: boolean }
+  | { kind: "thread"; entry: ThreadEntry }
+);
+
+export type StoredDeferred = Deferred & { seat: string };
+
+export function deferredFolder(project: Project, seat: string): string {
+  return mailFolder(project, seat, "deferred");
+}
+
+export function deferredFile(project: Project, { seat, id }: Pick<StoredDeferred, "seat" | "id">): string {
+  return join(deferredFolder(project, seat), `${id}.json`);
+}
+
+export function defer(project: Project, change: Deferred, seat: string = project.actor.name): void {
+  writeJson(deferredFile(project, { seat, id: change.id }), change);
+}
+
+/** Oldest first. */
+export function listDeferred(project: Project): StoredDeferred[] {
+  return mailSeats(project)
+    .flatMap((seat) => readJsonFolder<Deferred>(deferredFolder(project, seat)).map((change) => ({ ...change, seat })))
+    .filter(({ id }) => /^\w+$/.test(id))
+    .sort((a, b) => (a.id < b.id ? -1 : 1));
+}
+
+/** Whether a stored report still counts: its task is open and, unless made on behalf, still with that seat. */
+export function reportStands(project: Project, task: Task, change: StoredDeferred & { kind: "report" }): boolean {
+  if (task.status === "done" || task.status === "dropped") return false;
+  const mayActForOthers = change.onBehalf && !(change.seat in project.config.agents);
+  return mayActForOthers || (task.agent === change.seat && task.status !== "todo");
+}
+
+export function statusAfter(report: Report): "review" | "blocked" {
+  return report.status === "done" ? "review" : "blocked";
+}
+
+/** The task as it will be once the stored changes are applied, with its report if one is among them. */
+export function withDeferred(project: Project, task: Task, changes: StoredDeferred[]): { task: Task; report?: Report } {
+  const last = changes.findLast(
+    (change) => change.kind === "report" && sameId(change.task, task.id) && reportStands(project, task, change),
+  );
+  if (last?.kind !== "report") return { task };
+  return { task: { ...task, status: statusAfter(last.report) }, report: last.report };
+}
+
+/** Applies all stored changes to the ledger, and gives those that it applied. */
+export async function applyDeferred(project: Project): Promise<StoredDeferred[]> {
+  if (listDeferred(project).length === 0) return [];
+  return (await import("./deferred-apply.ts")).applyStored(project);
+}
+
+/** As `applyDeferred`, but where the ledger cannot be written now, the changes just stay stored. */
+export async function applyDeferredIfPossible(project: Project): Promise<StoredDeferred[]> {
+  try {
+    return await applyDeferred(project);
+  } catch (error) {
+    if (error instanceof Refusal || isWriteDenied(error)) return [];
+    throw error;
+  }
+}

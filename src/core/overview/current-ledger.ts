@@ -1,0 +1,14 @@
+import { type Ledger, ledgerOf, readLedger } from "../ledger/ledger.ts";
+import { listDeferred, withDeferred } from "../mail/deferred.ts";
+import type { Project } from "../project/project.ts";
+
+/** The ledger as reads show it: with the reports that workers have stored and nobody has applied yet. */
+export async function currentLedger(project: Project): Promise<Ledger> {
+  const stored = listDeferred(project);
+  const ledger = await readLedger(project);
+  if (stored.length === 0) return ledger;
+  return ledgerOf(
+    ledger.tasks.map((task) => withDeferred(project, task, stored).task),
+    ledger.unreadable,
+  );
+}

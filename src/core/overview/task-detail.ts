@@ -1,0 +1,47 @@
+import { readBrief } from "../ledger/brief.ts";
+import { readTask } from "../ledger/ledger.ts";
+import { type Report, readReport } from "../ledger/reports.ts";
+import { latestReview, type RecordedReview, type Review, recordedReview } from "../ledger/reviews.ts";
+import type { Task } from "../ledger/task.ts";
+import { readThread, type ThreadEntry } from "../ledger/threads.ts";
+import { listDeferred, withDeferred } from "../mail/deferred.ts";
+import type { Project } from "../project/project.ts";
+
+export interface ShownReview extends RecordedReview, Pick<Review, "holds" | "failure" | "log" | "files"> {
+  /** False when only the editable record in the ledger says so, and this machine has no such run. */
+  ranHere: boolean;
+  /** The worker has reported another commit since. */
+  stale: boolean;
+}
+
+/** All that it takes to answer "can I trust this?". */
+export interface TaskDetail {
+  task: Task;
+  brief: string;
+  report: Report | null;
+  review: ShownReview | null;
+  thread: ThreadEntry[];
+}
+
+async function shownReview(project: Project, task: Task, report: Report | undefined): Promise<ShownReview | null> {
+  const recorded = await recordedReview(project, task.id);
+  const own = latestReview(project, task.id);
+  // Another clone may have landed the task after our last run.
+  const superseded = task.status === "done" && recorded?.batch && recorded.time > (own?.time ?? "");
+  const review = superseded ? recorded : (own ?? recorded);
+  if (!review) return null;
+  const stale = task.status !== "done" && Boolean(report?.commit) && report?.commit !== review.commit;
+  return { holds: [], files: "", ...review, attempts: recorded?.attempts ?? [], ranHere: review === own, stale };
+}
+
+export async function taskDetail(project: Project, id: string): Promise<TaskDetail> {
+  const stored = listDeferred(project);
+  const { task, report = readReport(project, task.id) } = withDeferred(project, await readTask(project, id), stored);
+  return {
+    task,
+    brief: readBrief(project, task),
+    report: report ?? null,
+    review: await shownReview(project, task, report),
+    thread: readThread(project, task.id),
+  };
+}

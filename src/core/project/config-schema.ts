@@ -1,0 +1,76 @@
+import { z } from "zod";
+import { duration, listOf, oneOf, section, text, wholeNumber, words } from "./config-values.ts";
+import { isSeatName, SEAT_NAME_RULE } from "./seats.ts";
+
+export const CONFIG_FORMAT = 1;
+
+const MINUTE = 60_000;
+
+export const gateSchema = section(
+  {
+    run: text,
+    timeout: duration.default(30 * MINUTE),
+    retries: wholeNumber(0).default(0),
+    when: oneOf(["always", "land"]).default("always"),
+  },
+  "run",
+);
+
+const setupSchema = section({ run: text, inputs: words.optional(), timeout: duration.default(30 * MINUTE) }, "run");
+
+const seatSchema = section(
+  {
+    harness: text.toLowerCase().default("pi"),
+    model: text.optional(),
+    /** The program of a `command` seat, or another way to start an agent CLI. A string is run by bash. */
+    command: z.union([text, z.array(z.string()).min(1)], "must be a command, or a list of its words").optional(),
+    args: listOf(z.string()).default([]),
+    env: z.record(z.string(), z.string("must be text")).default({}),
+    permissions: oneOf(["ask", "skip"]).default("ask"),
+  },
+  "harness",
+);
+
+const seatsSchema = z.preprocess(
+  (input) => (Array.isArray(input) ? Object.fromEntries(input.map((name) => [name, null])) : input),
+  z.record(z.string(), seatSchema, "must give each seat as `name: { harness: … }`").check((context) => {
+    for (const name of Object.keys(context.value).filter((key) => !isSeatName(key))) {
+      const params = { fix: SEAT_NAME_RULE };
+      context.issues.push({ code: "custom", input: name, path: [name], message: "cannot name a seat", params });
+    }
+  }),
+);
+
+const limitsSchema = section({
+  workers: wholeNumber(1).default(4),
+  gates: wholeNumber(1).default(1),
+  rework: wholeNumber(0).default(3),
+  /** For all of one task's acceptance commands together. */
+  acceptance: duration.default(30 * MINUTE),
+});
+
+const settings = {
+  format: wholeNumber(1).refine((format) => format <= CONFIG_FORMAT, {
+    message: "is that of a newer team",
+    params: { fix: "Upgrade team to open this project." },
+  }),
+  base: text.regex(/^[^-\s][^\s~^:?*[\\]*$/, "must be a branch name").default("main"),
+  setup: setupSchema.optional(),
+  gates: listOf(gateSchema).default([]),
+  protect: words.default([]),
+  copy: words.default([]),
+  agents: seatsSchema.prefault({ dev: null }),
+  models: z.record(z.string(), text, "must give each category as `name: vendor/model`").default({}),
+  pm: seatSchema.prefault({}),
+  reviewer: text.optional(),
+  limits: limitsSchema.prefault({}),
+  land: oneOf(["local", "push", "pr"]).default("local"),
+  remote: text.regex(/^[^-]/, "must be the name of a git remote").default("origin"),
+};
+
+export const CONFIG_KEYS: string[] = Object.keys(settings);
+export const configSchema = section(settings);
+
+export type Config = z.output<typeof configSchema>;
+export type Gate = z.output<typeof gateSchema>;
+export type SeatConfig = z.output<typeof seatSchema>;

@@ -1,0 +1,60 @@
+import { join } from "node:path";
+import { listFolder } from "#system/files.ts";
+import { refuse } from "#system/problems.ts";
+import { didYouMean } from "#system/suggest.ts";
+import type { Config } from "./config-schema.ts";
+import type { Project } from "./project.ts";
+
+/** `member` and `admin` are guests, who join through the hub. */
+export type Role = "owner" | "pm" | "admin" | "reviewer" | "worker" | "member";
+
+export interface Actor {
+  name: string;
+  role: Role;
+  /** The task that a worker was launched for. */
+  task?: string;
+}
+
+export const OWNER: Actor = { name: "owner", role: "owner" };
+
+/** The pulse and `team run`, which act with the PM's rights under a name of their own. */
+export const AUTOMATION: Actor = { name: "team", role: "pm" };
+
+const RESERVED_NAMES = ["pm", "owner", "all", AUTOMATION.name];
+
+export const SEAT_NAME_RULE = `Use up to 40 letters, digits, dots, hyphens and underscores, and none of: ${RESERVED_NAMES.join(", ")}.`;
+
+export function isSeatName(name: string): boolean {
+  return /^[a-z0-9][\w.-]{0,39}$/i.test(name) && !name.includes("..") && !RESERVED_NAMES.includes(name.toLowerCase());
+}
+
+/** The folder decides the project, so an identity that belongs to another project counts for nothing here. */
+export function actorFromEnvironment(projectId: string, config: Config): Actor {
+  const { TEAM_SEAT: name, TEAM_TASK: task, TEAM_PROJECT } = process.env;
+  if (!name || name === "owner" || (TEAM_PROJECT && TEAM_PROJECT !== projectId)) return OWNER;
+  if (name === "pm") return { name, role: "pm" };
+  if (!isSeatName(name)) refuse("unknown-seat", `TEAM_SEAT=${name} cannot name a seat.`, "Run: unset TEAM_SEAT");
+  return { name, role: name === config.reviewer ? "reviewer" : "worker", task: task || undefined };
+}
+
+/** Holds one NAME.json for each guest seat. */
+export function guestsFolder(project: Project): string {
+  return join(project.stateDir, "guests");
+}
+
+/** Everyone who can get mail. */
+export function roster(project: Project): string[] {
+  const guests = listFolder(guestsFolder(project)).map((file) => file.replace(/\.json$/, ""));
+  return ["owner", "pm", ...Object.keys(project.config.agents), ...guests];
+}
+
+/** The seat's name as the roster spells it. */
+export function requireSeat(project: Project, typed: string, seats: string[] = roster(project)): string {
+  const name = seats.find((seat) => seat.toLowerCase() === typed.replace(/^@/, "").toLowerCase());
+  if (name) return name;
+  return refuse(
+    "unknown-seat",
+    `There is no seat ${typed}.`,
+    `${didYouMean(typed, seats)}The seats are: ${seats.join(", ")}.`,
+  );
+}
