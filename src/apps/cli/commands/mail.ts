@@ -1,0 +1,109 @@
+import type { Command } from "commander";
+import { readContext, writeContext } from "#core/mail/context.ts";
+import { inboxOwner, markRead, readInbox } from "#core/mail/inbox.ts";
+import type { Message } from "#core/mail/mailbox.ts";
+import { type Sent, send } from "#core/mail/send.ts";
+import type { Project } from "#core/project/project.ts";
+import { refuse } from "#system/problems.ts";
+import { reading, wantsJson } from "../action.ts";
+import { seconds, textOf } from "../arguments.ts";
+import { type Answer, changed, columns, indented, localTime, next, paint, printAnswer } from "../output.ts";
+
+interface WaitOptions {
+  wait?: boolean;
+  timeout?: number;
+}
+
+function messageText({ id, from, time, kind, task, text, attachments = [] }: Message): string {
+  const about = [kind, task, localTime(time), id].filter(Boolean).join(" · ");
+  const reply = kind === "question" ? [next(`Answer: team say ${from} --reply-to ${id} "…"`)] : [];
+  const body = [text, ...attachments.map((file) => `Attached: ${file}`)].join("\n");
+  return [`${paint("bold", from)} ${paint("dim", about)}`, indented(body), ...reply].join("\n");
+}
+
+function sentAnswer(sent: Sent[]): Answer {
+  const lines = sent.map(({ message: { to, id }, delivery }) =>
+    changed(delivery === "delivered" ? `Delivered to ${to} (${id}).` : `Waiting in the inbox of ${to} (${id}).`),
+  );
+  return { json: sent.length === 1 ? { ...sent[0] } : { sent }, text: lines.join("\n") };
+}
+
+async function say(project: Project, to: string, words: string[], options: { replyTo?: string }): Promise<Answer> {
+  return sentAnswer(await send(project, { to, text: await textOf(words), replyTo: options.replyTo }));
+}
+
+async function ask(project: Project, to: string, words: string[], options: WaitOptions): Promise<Answer> {
+  const sent = await send(project, { to, text: await textOf(words), question: true });
+  const answer = sentAnswer(sent);
+  const later = next("The answer comes as a message. Wait for it: team inbox --wait --ack");
+  if (!options.wait && options.timeout === undefined) return { ...answer, text: `${answer.text}\n${later}` };
+  const seat = project.actor.name;
+  const matching = ({ replyTo }: Message): boolean => sent.some(({ message }) => message.id === replyTo);
+  const [reply] = await readInbox(project, seat, { timeoutMs: options.timeout, matching });
+  if (!reply) return { ok: false, json: { ...answer.json, answer: null }, text: `No answer yet.\n${later}` };
+  markRead(project, seat, [reply]);
+  return { json: { ...answer.json, answer: reply }, text: messageText(reply) };
+}
+
+async function inbox(
+  project: Project,
+  options: WaitOptions & { as?: string; ack?: boolean },
+  command: Command,
+): Promise<undefined> {
+  const seat = inboxOwner(project, options.as);
+  const messages = await readInbox(project, seat, options.wait ? { timeoutMs: options.timeout } : undefined);
+  const hint = options.ack ? [] : [next(`Mark them read: team inbox${options.as ? ` --as ${seat}` : ""} --ack`)];
+  const text = (): string =>
+    messages.length > 0 ? [...messages.map(messageText), ...hint].join("\n") : `No mail for ${seat}.`;
+  printAnswer({ json: { messages }, text }, wantsJson(command));
+  // Only what has really been written out counts as read.
+  const failure = await new Promise((resolve) => process.stdout.write("", resolve));
+  if (options.ack && !failure) markRead(project, seat, messages);
+}
+
+function getContext(project: Project, key: string | undefined): Answer {
+  const notes = readContext(project);
+  if (key === undefined) {
+    const rows = notes.map((note) => [note.key, note.by, note.text]);
+    return {
+      json: { notes },
+      text: columns(rows) || `No shared notes.\n${next('Add one: team context set goal "…"')}`,
+    };
+  }
+  const note = notes.find((candidate) => candidate.key === key.toLowerCase());
+  if (!note) refuse("unknown-note", `There is no shared note ${key}.`, "See them all: team context");
+  return { json: { note }, text: note.text };
+}
+
+async function setContext(project: Project, key: string, words: string[]): Promise<Answer> {
+  const note = writeContext(project, key, await textOf(words));
+  return { json: { note }, text: changed(`${note.text ? "Set" : "Removed"} the shared note ${note.key}.`) };
+}
+
+export function register(program: Command): void {
+  program
+    .command("say <seat> <text...>")
+    .description("send a message to a seat, or to all")
+    .option("--reply-to <id>", "the message that this answers")
+    .action(reading(say));
+
+  program
+    .command("ask <seat> <text...>")
+    .description("ask a question, which stays open until it is answered")
+    .option("--wait", "wait for the answer")
+    .option("--timeout <seconds>", "wait no longer than this", seconds)
+    .action(reading(ask));
+
+  program
+    .command("inbox")
+    .description("show unread messages")
+    .option("--as <seat>", "read another seat's inbox")
+    .option("--wait", "wait until there is one")
+    .option("--timeout <seconds>", "wait no longer than this", seconds)
+    .option("--ack", "mark the messages shown as read")
+    .action(reading(inbox));
+
+  const context = program.command("context").description("short notes that every seat shares");
+  context.command("get [key]", { isDefault: true }).description("show one note, or all").action(reading(getContext));
+  context.command("set <key> <text...>").description('write a note; "" removes it').action(reading(setContext));
+}

@@ -1,0 +1,43 @@
+import type { Command } from "commander";
+import { addNote } from "#core/mail/notes.ts";
+import type { Project } from "#core/project/project.ts";
+import { count } from "#system/text.ts";
+import { reading, writing } from "../action.ts";
+import { textOf } from "../arguments.ts";
+import { type Answer, changed, unchanged } from "../output.ts";
+
+async function note(project: Project, id: string, words: string[]): Promise<Answer> {
+  const added = await addNote(project, id, await textOf(words));
+  return { json: { note: added }, text: changed(`Noted in the thread of ${added.task}.`) };
+}
+
+async function decide(project: Project, words: string[], { why }: { why: string }): Promise<Answer> {
+  const { recordDecision } = await import("#core/ledger/decisions.ts");
+  const decision = await recordDecision(project, await textOf(words), why);
+  return { json: { decision }, text: changed(`Recorded ${decision.id} in docs/team/DECISIONS.md.`) };
+}
+
+async function commit(project: Project, { message }: { message?: string }): Promise<Answer> {
+  const { commitLedger } = await import("#core/ledger/commit.ts");
+  const result = await commitLedger(project, message);
+  const text = result.commit
+    ? changed(`Committed ${count(result.files.length, "ledger file")} as ${result.commit.slice(0, 12)}.`)
+    : unchanged("The ledger has no uncommitted changes.");
+  return { json: result, text };
+}
+
+export function register(program: Command): void {
+  program.command("note <id> <text...>").description("add to a task's thread").action(reading(note));
+
+  program
+    .command("decide <text...>")
+    .description("record a decision")
+    .requiredOption("--why <text>", "the reason for it")
+    .action(writing(decide));
+
+  program
+    .command("commit")
+    .description("commit the ledger's pending changes, and nothing else")
+    .option("-m, --message <title>", "the commit's title")
+    .action(writing(commit));
+}

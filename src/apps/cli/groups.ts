@@ -1,0 +1,31 @@
+import type { Command } from "commander";
+
+export interface CommandGroup {
+  heading: string;
+  /** The top-level commands that the file registers, aliases and hidden ones too. */
+  names: string[];
+  load: () => Promise<{ register: (program: Command) => void }>;
+}
+
+// One entry per file in commands/, in the order that help lists them.
+const GROUPS: CommandGroup[] = [
+  { heading: "Set up", names: ["config"], load: () => import("./commands/config.ts") },
+
+  { heading: "Plan", names: ["task", "set"], load: () => import("./commands/tasks.ts") },
+
+  { heading: "Plan", names: ["show"], load: () => import("./commands/show.ts") },
+
+  { heading: "Plan", names: ["board"], load: () => import("./commands/board.ts") },
+
+  { heading: "Plan", names: ["note", "decide", "close", "commit"], load: () => import("./commands/records.ts") },
+
+  { heading: "Talk", names: ["say", "ask", "inbox", "context"], load: () => import("./commands/mail.ts") },
+];
+
+/** Only the group that the command line needs is loaded. Help and a mistyped command need them all. */
+export function groupsFor(words: string[]): CommandGroup[] {
+  if (words[0] === "--version" || words[0] === "-V") return [];
+  const name = words.find((word) => !word.startsWith("-")) ?? "";
+  const group = GROUPS.find(({ names }) => names.includes(name));
+  return group ? [group] : GROUPS;
+}

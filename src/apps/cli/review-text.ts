@@ -1,0 +1,47 @@
+import { commandOutcome, type Review, verdictLabel } from "#core/ledger/reviews.ts";
+import { count, elapsed, oneLine } from "#system/text.ts";
+import { type Cell, columns, indented, next, paint } from "./output.ts";
+import { VERDICT_STYLES } from "./task-style.ts";
+
+/** Markdown of ours, as a terminal should show it: fences become indentation, and diffs get their colours. */
+function unfenced(markdown: string): string {
+  return markdown
+    .replace(/^(`{3,})(\w*)\n([\s\S]*?)\n\1$/gm, (_all, _ticks, language: string, content: string) => {
+      const coloured = content.replace(/^[+-].*/gm, (line) => paint(line[0] === "+" ? "green" : "red", line));
+      return indented(language === "diff" ? coloured : content, "  ");
+    })
+    .replace(/\n{2,}/g, "\n");
+}
+
+export function verdictLine(review: Review): string {
+  const label = paint(VERDICT_STYLES[review.verdict] ?? "bold", verdictLabel(review));
+  return `${label} ${review.task} ${paint("dim", review.commit.slice(0, 12))} ${review.summary}`;
+}
+
+export function reviewText(review: Review): string {
+  const { approval, changedTests, diffstat, failure, holds, log } = review;
+  const commands = review.commands.map((command): Cell[] => [
+    command.exitCode === 0 ? ["green", "✓"] : ["red", "✗"],
+    ["dim", command.kind],
+    oneLine(command.run, 70),
+    commandOutcome(command),
+    ["dim", elapsed(command.ms)],
+  ]);
+  const details = [
+    columns(commands),
+    `${count(diffstat.files, "file")} changed, +${diffstat.added} −${diffstat.removed}`,
+    changedTests && `Tests changed as the brief allows: ${changedTests.join(", ")}`,
+    failure && unfenced(failure),
+    ...holds.map((hold) => `${paint("yellow", hold.reason)}: ${hold.summary}\n${unfenced(hold.detail)}`.trimEnd()),
+    approval && `Approved by ${approval.by}: ${approval.reason}`,
+    failure && log && `Full log: ${log}`,
+  ];
+  return `${verdictLine(review)}\n${indented(details.filter(Boolean).join("\n"))}`;
+}
+
+export function afterVerdict({ task, verdict, approval }: Review): string {
+  if (verdict === "PASS" || approval) return next(`Land it: team merge ${task}`);
+  if (verdict === "FAIL") return next(`Send it back: team rework ${task}`);
+  if (verdict === "ERROR") return next(`This says nothing about the work. Fix the cause, then: team review ${task}`);
+  return `${next(`If it is wrong: team rework ${task} "…"`)}\n${next(`If it is right: team approve ${task} --reason "…"`)}`;
+}
