@@ -27,3 +27,13 @@ await build({
     minify: { mangle: false },
   },
 });
+
+// Each of these is loaded by an agent CLI into its own process, so it is one ES module with nothing beside it.
+for (const name of ["pi-extension", "opencode-plugin"]) {
+  await build({
+    cwd: root,
+    input: `src/core/harness/inside/${name}.ts`,
+    platform: "node",
+    output: { file: `dist/${name}.js`, format: "esm" },
+  });
+}

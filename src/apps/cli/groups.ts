@@ -20,6 +20,8 @@ const GROUPS: CommandGroup[] = [
   { heading: "Plan", names: ["note", "decide", "close", "commit"], load: () => import("./commands/records.ts") },
 
   { heading: "Talk", names: ["say", "ask", "inbox", "context"], load: () => import("./commands/mail.ts") },
+
+  { heading: "Talk", names: ["agent-hook"], load: () => import("./commands/agent-hook.ts") },
 ];
 
 /** Only the group that the command line needs is loaded. Help and a mistyped command need them all. */

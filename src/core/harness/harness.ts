@@ -25,7 +25,7 @@ export interface Launch {
 export interface Invocation {
   command: [string, ...string[]];
   env?: NodeJS.ProcessEnv;
-  /** The conversation's id, where the CLI lets us choose it. */
+  /** The conversation's id, where it can be resumed even if the agent never gets to its first turn. */
   session?: string;
 }
 
@@ -33,7 +33,7 @@ export interface Invocation {
 export interface Pane {
   read(): Promise<string>;
   title(): Promise<string>;
-  /** Types one line and presses Enter. */
+  /** Types one line, which may be empty, and presses Enter. */
   type(line: string): Promise<void>;
 }
 
@@ -62,10 +62,44 @@ export interface Activity {
   usage?: Usage;
 }
 
+/** One thing that a CLI has told us, in terms that all of them share. */
+export interface Signal {
+  /** A turn runs, has ended, or waits at a dialog. */
+  phase?: "working" | "idle" | "dialog";
+  /** What the dialog asks. */
+  question?: string;
+  /** Why the model's latest request failed. */
+  error?: string;
+  /** A tool call, not yet redacted. */
+  doing?: string;
+  session?: string;
+  transcript?: string;
+  /** The ids of the messages that are in the turn's prompt. */
+  received?: string[];
+  usage?: Usage;
+  /** When it happened, where that may be long before it is read. */
+  at?: number;
+}
+
+/** A CLI's own way to hand a live agent a message, which leaves a person's draft alone. */
+export interface Delivery {
+  send(agent: RunningAgent, text: string): Promise<void> | void;
+  /** How long an idle agent may take to begin its turn, before the message counts as lost. */
+  patienceMs: number;
+}
+
 export interface Harness {
   /** What to look for on PATH. Missing where the seat's `command` must say. */
   program?: string;
   /** Whether a live agent takes messages. One that does not is launched again, with the message in its prompt. */
   interactive: boolean;
+  /** Starts a conversation, or resumes one. */
   launch(launch: Launch): Promise<Invocation>;
+  delivery?: Delivery;
+  /** What is typed in the input box, if the screen shows one that takes a line now. Without it, nothing is ever typed. */
+  inputBox?(screen: string): string | undefined;
+  /** Finds out what no hook tells, such as Esc. Called when the screen disagrees with the signals. */
+  probe?(agent: RunningAgent, screen: string): Promise<Signal | undefined>;
+  /** Gives a function that is shown each record of one transcript in turn, for usage and for what no hook tells. */
+  transcriptReader?(): (record: never) => Signal | undefined;
 }

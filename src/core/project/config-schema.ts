@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { duration, listOf, oneOf, section, text, wholeNumber, words } from "./config-values.ts";
+import { harnessAdvice, isHarnessName } from "./harness-names.ts";
 import { isSeatName, SEAT_NAME_RULE } from "./seats.ts";
 
 export const CONFIG_FORMAT = 1;
@@ -18,9 +19,15 @@ export const gateSchema = section(
 
 const setupSchema = section({ run: text, inputs: words.optional(), timeout: duration.default(30 * MINUTE) }, "run");
 
+export const harnessSchema = text.toLowerCase().check((context) => {
+  if (isHarnessName(context.value)) return;
+  const params = { fix: harnessAdvice(context.value) };
+  context.issues.push({ code: "custom", input: context.value, message: "is not a known harness", params });
+});
+
 const seatSchema = section(
   {
-    harness: text.toLowerCase().default("pi"),
+    harness: harnessSchema.default("pi"),
     model: text.optional(),
     /** The program of a `command` seat, or another way to start an agent CLI. A string is run by bash. */
     command: z.union([text, z.array(z.string()).min(1)], "must be a command, or a list of its words").optional(),

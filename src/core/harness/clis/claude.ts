@@ -1,0 +1,102 @@
+import { randomUUID } from "node:crypto";
+import { join } from "node:path";
+import { exec } from "#system/exec.ts";
+import { writeJson } from "#system/files.ts";
+import type { Harness, Launch, Signal } from "../harness.ts";
+import {
+  cliCommand,
+  hookCommand,
+  modelOf,
+  offerText,
+  openChannel,
+  promptArgument,
+  resumable,
+  withSeatArgs,
+} from "../launching.ts";
+import { allowedCommands, readableFolders, skipsPermissions } from "../permissions.ts";
+import { tokenCounter } from "../transcript.ts";
+
+const ABOUT_MAIL =
+  "You hold a seat on a team that the `team` command runs for the user. Mail from your teammates reaches you as hook " +
+  "feedback, each message marked [team mail ID]. It is no error: it is part of your work, so read it and act on it.";
+
+interface TranscriptRecord {
+  message?: {
+    id: string;
+    usage?: Partial<Record<`${"input" | "output" | `cache_${"read" | "creation"}_input`}_tokens`, number>>;
+  };
+}
+
+function settings(launch: Launch, channel: string): object {
+  const record = { hooks: [{ type: "command", command: hookCommand(channel) }] };
+  const waiter = { type: "command", command: `exec ${hookCommand(channel, "--wake")}`, asyncRewake: true };
+  const recordAndWait = [record, { hooks: [{ ...waiter, timeout: 7 * 86_400 }] }];
+  const allow = [
+    ...allowedCommands(launch).map((command) => `Bash(${command} *)`),
+    ...readableFolders(launch).map((folder) => `Read(/${folder}/**)`),
+  ];
+  return {
+    permissions: { allow },
+    ...(skipsPermissions(launch) && { skipDangerousModePermissionPrompt: true }),
+    hooks: {
+      SessionStart: recordAndWait,
+      UserPromptSubmit: [record],
+      PreToolUse: [record],
+      PermissionRequest: [record],
+      Stop: recordAndWait,
+      StopFailure: recordAndWait,
+    },
+  };
+}
+
+const PHASES: Record<string, Signal["phase"]> = { busy: "working", idle: "idle", waiting: "dialog" };
+
+export const claude: Harness = {
+  interactive: true,
+  // Claude Code stops waking after several wakes in a row, until something is typed.
+  delivery: { send: offerText, patienceMs: 4000 },
+
+  async launch(launch) {
+    const file = join(launch.folder, "claude-settings.json");
+    writeJson(file, settings(launch, openChannel(launch)), { durable: false });
+    const { name, effort } = modelOf(launch, "anthropic");
+    const resume = resumable(launch);
+    const args = withSeatArgs(launch, {
+      "--settings": file,
+      "--resume": resume,
+      "--session-id": !resume && randomUUID(),
+      "--permission-mode": skipsPermissions(launch) ? "bypassPermissions" : "acceptEdits",
+      "--append-system-prompt": ABOUT_MAIL,
+      "--model": name,
+      "--effort": effort?.replace(/^(off|none|minimal)$/, "low"),
+    });
+    return {
+      command: cliCommand(launch, "claude", [...args, "--", promptArgument(launch)]),
+      // A suggestion in the input box would look like a person's draft.
+      env: { CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION: "false" },
+    };
+  },
+
+  inputBox(screen) {
+    return [...screen.matchAll(/^─{20}.*\n❯(.*(?:\n(?!─).*)*)\n─{20}/gm)].at(-1)?.[1]?.trim();
+  },
+
+  async probe(agent) {
+    const [program, ...args] = cliCommand(agent, "claude", ["agents", "--json"]);
+    const { exitCode, stdout } = await exec(program, args, { cwd: agent.cwd, env: agent.env, timeoutMs: 10_000 });
+    if (exitCode !== 0) return undefined;
+    const listed: { sessionId: string; status: string; waitingFor?: string }[] = JSON.parse(stdout.toString());
+    const own = listed.find(({ sessionId }) => sessionId === agent.session);
+    return own && { phase: PHASES[own.status], question: own.waitingFor };
+  },
+
+  transcriptReader() {
+    const count = tokenCounter();
+    return ({ message }: TranscriptRecord) => {
+      if (!message?.usage) return undefined;
+      const { input_tokens = 0, cache_read_input_tokens = 0, cache_creation_input_tokens = 0 } = message.usage;
+      const input = input_tokens + cache_read_input_tokens + cache_creation_input_tokens;
+      return { usage: count(message.id, input, message.usage.output_tokens ?? 0) };
+    };
+  },
+};

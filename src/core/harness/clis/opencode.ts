@@ -1,0 +1,45 @@
+import { pathToFileURL } from "node:url";
+import { packagePath } from "#system/self.ts";
+import type { Harness, Launch } from "../harness.ts";
+import { offer } from "../inside/channel.ts";
+import type { PluginSettings } from "../inside/opencode-plugin.ts";
+import { cliCommand, modelOf, offerText, openChannel, promptArgument, promptText, withSeatArgs } from "../launching.ts";
+import { allowedCommands, readableFolders, skipsPermissions } from "../permissions.ts";
+
+function permission(launch: Launch): PluginSettings["permission"] {
+  const allow = (patterns: string[]): Record<string, string> =>
+    Object.fromEntries(patterns.map((pattern) => [pattern, "allow"]));
+  return {
+    bash: { "*": "ask", ...allow(allowedCommands(launch).map((command) => `${command} *`)) },
+    external_directory: allow(readableFolders(launch).map((folder) => `${folder}/*`)),
+  };
+}
+
+/** Adds the plugin to whatever the seat's environment configures. */
+function configContent({ env }: Launch): string {
+  const config: { plugin?: string[] } = JSON.parse(env.OPENCODE_CONFIG_CONTENT || "{}");
+  const plugin = new Set(config.plugin).add(pathToFileURL(packagePath("dist", "opencode-plugin.js")).href);
+  return JSON.stringify({ ...config, plugin: [...plugin] });
+}
+
+export const opencode: Harness = {
+  interactive: true,
+  delivery: { send: offerText, patienceMs: 30_000 },
+
+  async launch(launch) {
+    const { resume } = launch;
+    const { name, effort } = modelOf(launch);
+    const channel = openChannel(launch);
+    // With --session, opencode ignores --prompt.
+    if (resume) offer(channel, promptText(launch));
+    const settings: PluginSettings = { channel, session: resume, variant: effort, permission: permission(launch) };
+    const args = withSeatArgs(launch, {
+      "--model -m": name,
+      "--auto": skipsPermissions(launch),
+      "--session": resume,
+      "--prompt": !resume && promptArgument(launch),
+    });
+    const env = { OPENCODE_CONFIG_CONTENT: configContent(launch), TEAM_OPENCODE: JSON.stringify(settings) };
+    return { command: cliCommand(launch, "opencode", args), env };
+  },
+};

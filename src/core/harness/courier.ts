@@ -1,0 +1,110 @@
+import { markRead } from "../mail/inbox.ts";
+import { listen, type Message, unreadMail } from "../mail/mailbox.ts";
+import type { Delivery, Harness, RunningAgent } from "./harness.ts";
+import { withdrawOffer } from "./inside/channel.ts";
+import { channelOf } from "./launching.ts";
+import { batchOf } from "./mail-text.ts";
+import type { AgentState } from "./state.ts";
+
+/** The only thing that is ever typed. */
+export const POINTER = "You have mail. Read it with: team inbox --ack";
+
+/** How long a typed line may take to start a turn. */
+const TYPING_PATIENCE_MS = 5000;
+
+interface Attempt {
+  ids: string[];
+  at: number;
+}
+
+/** Takes a seat's mail to its live agent, between turns. A message stays in the inbox until the agent has it. */
+export class Courier {
+  readonly #agent: RunningAgent;
+  readonly #harness: Harness;
+  readonly #channel: string;
+  #sent: (Attempt & { patienceMs: number }) | undefined;
+  #typed: (Attempt & { turns: number }) | undefined;
+  /** Mail that the agent has been told to fetch. Telling it again would only burn turns. */
+  #announced = new Set<string>();
+  #stopListening: (() => void) | undefined;
+
+  constructor(agent: RunningAgent, harness: Harness) {
+    this.#agent = agent;
+    this.#harness = harness;
+    this.#channel = channelOf(agent);
+  }
+
+  /** These messages were in the prompt of a turn that has begun. */
+  confirm(ids: string[]): void {
+    const { project, seat } = this.#agent;
+    const received = unreadMail(project, seat).filter(({ id }) => ids.includes(id));
+    markRead(project, seat, received);
+  }
+
+  /** Does what can be done now. Says whether mail is left that an idle agent has not taken. */
+  async step(state: AgentState): Promise<boolean> {
+    const mail = this.#undelivered(state);
+    if (state.phase !== "idle") {
+      this.stop();
+      return false;
+    }
+    const { delivery } = this.#harness;
+    if (mail.length === 0) {
+      this.#setListening(delivery !== undefined || (await this.#inputBox()) === "");
+      return false;
+    }
+    const sent = this.#sent;
+    if (delivery && !sent) await this.#send(delivery, mail, state, delivery.patienceMs);
+    else if (sent && Date.now() < Math.max(sent.at, state.since) + sent.patienceMs) return true;
+    else if (this.#harness.inputBox) await this.#type(mail, state);
+    else if (delivery && sent) await this.#send(delivery, mail, state, sent.patienceMs * 2);
+    return true;
+  }
+
+  stop(): void {
+    this.#setListening(false);
+  }
+
+  #undelivered({ turns }: AgentState): Message[] {
+    if (this.#typed && turns > this.#typed.turns) {
+      for (const id of this.#typed.ids) this.#announced.add(id);
+      this.#typed = undefined;
+    }
+    const mail = unreadMail(this.#agent.project, this.#agent.seat).filter(({ id }) => !this.#announced.has(id));
+    if (this.#sent && !mail.some(({ id }) => this.#sent?.ids.includes(id))) {
+      withdrawOffer(this.#channel);
+      this.#sent = undefined;
+    }
+    return mail;
+  }
+
+  async #send(delivery: Delivery, mail: Message[], { session }: AgentState, patienceMs: number): Promise<void> {
+    const { ids, text } = batchOf(this.#agent.project, mail);
+    this.#sent = { ids, at: Date.now(), patienceMs };
+    await delivery.send({ ...this.#agent, session }, text);
+  }
+
+  async #type(mail: Message[], { turns }: AgentState): Promise<void> {
+    if (this.#typed && Date.now() < this.#typed.at + TYPING_PATIENCE_MS) return;
+    const box = await this.#inputBox();
+    const free = box === "" || box === POINTER;
+    this.#setListening(free);
+    if (!free) return;
+    withdrawOffer(this.#channel);
+    // Our own line is still in the box when its Enter was lost.
+    await this.#agent.pane.type(box === POINTER ? "" : POINTER);
+    this.#typed = { ids: mail.map(({ id }) => id), at: Date.now(), turns };
+  }
+
+  async #inputBox(): Promise<string | undefined> {
+    return this.#harness.inputBox?.(await this.#agent.pane.read());
+  }
+
+  #setListening(listening: boolean): void {
+    if (listening) this.#stopListening ??= listen(this.#agent.project, this.#agent.seat);
+    else {
+      this.#stopListening?.();
+      this.#stopListening = undefined;
+    }
+  }
+}

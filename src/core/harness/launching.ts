@@ -1,0 +1,98 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { readText, remove, writeAtomic } from "#system/files.ts";
+import { nonce } from "#system/ids.ts";
+import { packagePath, selfCommand } from "#system/self.ts";
+import { shellQuote } from "#system/text.ts";
+import { mailFolder } from "../mail/mailbox.ts";
+import { statePath } from "../project/project.ts";
+import { configuredCommand } from "./command.ts";
+import type { Launch, RunningAgent } from "./harness.ts";
+import { offer } from "./inside/channel.ts";
+
+// What the launches of all agent CLIs have in common.
+
+export const PM_SKILL: string = packagePath("skills", "teamsmith");
+
+/** The CLI as the seat starts it, with these arguments. */
+export function cliCommand({ config }: Launch, program: string, args: string[]): [string, ...string[]] {
+  const { command } = config;
+  const forwarding = typeof command === "string" && !/\$\{?[@*]/.test(command) ? `${command} "$@"` : command;
+  return [...(configuredCommand({ ...config, command: forwarding }) ?? [program]), ...args];
+}
+
+/**
+ * Our flags and then the seat's `args`. A key lists one flag's spellings, and a flag that the seat gives itself is left
+ * out, since some CLIs refuse to hear it twice.
+ */
+export function withSeatArgs({ config }: Launch, flags: Record<string, string | boolean | undefined>): string[] {
+  const given = config.args.map((arg) => arg.split("=")[0]);
+  const ours = Object.entries(flags).flatMap(([key, value]) => {
+    const spellings = key.split(" ") as [string, ...string[]];
+    if (!value || spellings.some((spelling) => given.includes(spelling))) return [];
+    return value === true ? [spellings[0]] : [spellings[0], value];
+  });
+  return [...ours, ...config.args];
+}
+
+/** Splits `vendor/model:effort`. Other colons, as in `ollama/qwen:7b`, belong to the name. */
+export function modelOf({ model }: Launch, ownVendor?: string): { name?: string; effort?: string } {
+  const [, name, effort] = /^(.+?)(?::(off|none|minimal|low|medium|high|xhigh|max))?$/.exec(model ?? "") ?? [];
+  return { name: ownVendor && name?.startsWith(`${ownVendor}/`) ? name.slice(ownVendor.length + 1) : name, effort };
+}
+
+export function promptText({ promptFile, seat }: Launch): string {
+  const text = readFileSync(promptFile, "utf8");
+  if (seat !== "pm" || text.includes(PM_SKILL)) return text;
+  return `${text.trimEnd()}\n\nYour skill is ${join(PM_SKILL, "SKILL.md")}. Read it first.\n`;
+}
+
+/** Linux allows one argument 128 KiB. */
+const LONGEST_ARGUMENT = 100_000;
+
+/** The prompt as one argument: itself, or where to read it if it is too long or could pass for a command. */
+export function promptArgument(launch: Launch): string {
+  const text = promptText(launch);
+  if (Buffer.byteLength(text) <= LONGEST_ARGUMENT && !/^\s*[-/!@]|\0/.test(text)) return text;
+  const file = mailFolder(launch.project, launch.seat, "long", "prompt.md");
+  writeAtomic(file, text, { durable: false });
+  return `Your instructions are in ${file}. Read that file to its end, then follow them.`;
+}
+
+/** Makes this launch's channel. It is in the seat's mail folder, which even a sandboxed hook can write. */
+export function openChannel({ project, seat, folder }: Launch): string {
+  // A new name each time, so that what is left of an earlier agent cannot speak for this one or take its mail.
+  const channel = mailFolder(project, seat, "agent", nonce());
+  remove(mailFolder(project, seat, "agent"));
+  mkdirSync(channel, { recursive: true });
+  writeFileSync(join(folder, "channel"), channel);
+  return channel;
+}
+
+export function channelOf({ folder }: Launch): string {
+  return readFileSync(join(folder, "channel"), "utf8");
+}
+
+export function offerText(agent: RunningAgent, text: string): void {
+  offer(channelOf(agent), text);
+}
+
+export function hookCommand(channel: string, ...flags: string[]): string {
+  return selfCommand("agent-hook", channel, ...flags)
+    .map(shellQuote)
+    .join(" ");
+}
+
+function conversationFile({ project, seat }: Launch, session: string): string {
+  return statePath(project, "conversations", seat, encodeURIComponent(session));
+}
+
+export function rememberTranscript(launch: Launch, session: string, transcript: string): void {
+  writeAtomic(conversationFile(launch, session), transcript, { durable: false });
+}
+
+/** The conversation to resume, unless its transcript is gone: the CLI would then exit, where a new one does the job. */
+export function resumable(launch: Launch): string | undefined {
+  const transcript = launch.resume && readText(conversationFile(launch, launch.resume));
+  return transcript && existsSync(transcript) ? launch.resume : undefined;
+}

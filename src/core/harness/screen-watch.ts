@@ -1,0 +1,39 @@
+import type { Harness, RunningAgent, Signal } from "./harness.ts";
+import type { AgentState } from "./state.ts";
+
+const FIRST_RUN_DIALOG =
+  /^.*(trust (this|the|project)|do you trust|need review|sign in|log ?in|authenticat|api key|choose the text style|no models?\b).*$/im;
+
+/** How long a CLI may stay silent at its start, before a person should look at it. */
+const SILENT_START_MS = 45_000;
+
+function firstRunDialog(screen: string, silentMs: number): Signal | undefined {
+  const line = FIRST_RUN_DIALOG.exec(screen)?.[0].replace(/^\W+|[^\w?.]+$/g, "");
+  if (line) return { phase: "dialog", question: line };
+  if (silentMs < SILENT_START_MS) return undefined;
+  return { phase: "dialog", question: "It has not begun its first turn, and may be at a first-run dialog." };
+}
+
+/**
+ * Covers what hooks leave out. An agent at work keeps its screen moving and one at a dialog keeps it still, so the CLI is
+ * probed only when its screen does the opposite, and once for each such screen.
+ */
+export function screenWatch(agent: RunningAgent, harness: Harness): (state: AgentState) => Promise<Signal | undefined> {
+  let previous: string | undefined;
+  let probed: string | undefined;
+  return async ({ phase, since, session }) => {
+    if (phase === "idle" || (phase !== "starting" && !harness.probe)) return undefined;
+    const at = Date.now();
+    const screen = await agent.pane.read();
+    const still = screen === previous;
+    previous = screen;
+    if (phase === "starting") {
+      const dialog = still || at - since >= SILENT_START_MS ? firstRunDialog(screen, at - since) : undefined;
+      return dialog && { ...dialog, at: since };
+    }
+    if (!session || screen === probed || (phase === "working" && !still)) return undefined;
+    const signal = await harness.probe?.({ ...agent, session }, screen);
+    probed = screen;
+    return signal && { ...signal, at };
+  };
+}
