@@ -9,6 +9,10 @@ export interface CommandGroup {
 
 // One entry per file in commands/, in the order that help lists them.
 const GROUPS: CommandGroup[] = [
+  { heading: "Set up", names: ["init", "bootstrap"], load: () => import("./commands/init.ts") },
+
+  { heading: "Set up", names: ["doctor", "version"], load: () => import("./commands/doctor.ts") },
+
   { heading: "Set up", names: ["config"], load: () => import("./commands/config.ts") },
 
   { heading: "Plan", names: ["task", "set"], load: () => import("./commands/tasks.ts") },

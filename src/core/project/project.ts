@@ -59,7 +59,7 @@ function hasConfig({ root }: Checkout): boolean {
 }
 
 /** A seat's worktree has a config too, but that one is the worker's to change. */
-function ownersCheckouts(checkout: Checkout, state: StateFolder | undefined): Iterable<Checkout> {
+export function ownersCheckouts(checkout: Checkout, state: StateFolder | undefined): Iterable<Checkout> {
   const home = join(teamHome(), "projects");
   return (function* () {
     for (const candidate of checkoutsOf(checkout, state?.clone.root)) {
