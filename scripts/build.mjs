@@ -1,12 +1,13 @@
-import { readFileSync, rmSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "rolldown";
+import { licencesOf } from "./licences.mjs";
 
 const root = join(import.meta.dirname, "..");
 const { version } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
 
 rmSync(join(root, "dist"), { recursive: true, force: true });
-await build({
+const cli = await build({
   cwd: root,
   input: { cli: "src/apps/cli/main.ts" },
   platform: "node",
@@ -37,3 +38,4 @@ for (const name of ["pi-extension", "opencode-plugin"]) {
     output: { file: `dist/${name}.js`, format: "esm" },
   });
 }
+writeFileSync(join(root, "dist", "THIRD-PARTY-LICENSES.txt"), licencesOf(cli));
