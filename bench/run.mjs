@@ -27,6 +27,7 @@ await build({
   cwd: import.meta.dirname,
   input: ["frame.ts", ...areas.map((area) => `areas/${area}.ts`)],
   platform: "node",
+  checks: { ineffectiveDynamicImport: false },
   external: /^[^.#/\0](?!.*\.ts$)/,
   treeshake: { moduleSideEffects: "no-external" },
   output: { dir, format: "esm", entryFileNames: "[name].js" },

@@ -1,6 +1,7 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "rolldown";
+import { addLoader } from "./bytecode.mjs";
 import { licencesOf } from "./licences.mjs";
 
 const root = join(import.meta.dirname, "..");
@@ -9,7 +10,7 @@ const { version } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"))
 rmSync(join(root, "dist"), { recursive: true, force: true });
 const cli = await build({
   cwd: root,
-  input: { cli: "src/apps/cli/main.ts" },
+  input: { main: "src/apps/cli/main.ts" },
   platform: "node",
   // ES module builds let unused parts of a library be dropped; yaml offers one only to browsers.
   resolve: { mainFields: ["module", "main"], alias: { yaml: join(root, "node_modules/yaml/browser/index.js") } },
@@ -39,3 +40,5 @@ for (const name of ["pi-extension", "opencode-plugin"]) {
   });
 }
 writeFileSync(join(root, "dist", "THIRD-PARTY-LICENSES.txt"), licencesOf(cli));
+
+addLoader(join(root, "dist"));

@@ -1,9 +1,10 @@
 import { constants } from "node:os";
-import { Command, CommanderError } from "commander";
+import { type Command, CommanderError } from "commander";
 import { errorCode, Refusal, USAGE } from "#system/problems.ts";
 import { version } from "#system/self.ts";
 import { groupsFor } from "./groups.ts";
 import { printFailure } from "./output.ts";
+import { TeamCommand } from "./team-command.ts";
 
 const words = process.argv.slice(2);
 
@@ -17,11 +18,12 @@ function usageRefusal(error: CommanderError): Refusal {
   const command = words.find((word) => !word.startsWith("-"));
   const known = error.code !== "commander.unknownCommand" && command;
   const message = error.code === "commander.help" ? "A command is missing." : error.message.replace(/^error: /, "");
-  return new Refusal([{ code: USAGE, message, fix: `See: team ${known ? `${command} ` : ""}--help` }]);
+  const dash = error.code === "commander.unknownOption" ? "If that is text, put -- before it. " : "";
+  return new Refusal([{ code: USAGE, message, fix: `${dash}See: team ${known ? `${command} ` : ""}--help` }]);
 }
 
 async function main(): Promise<void> {
-  const program = new Command("team")
+  const program = new TeamCommand("team")
     .description("Give one agent ownership of a git project, and land only what is proved.")
     .version(version, "-V, --version", "print the version")
     .option("--json", "print one JSON document")

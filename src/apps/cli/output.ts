@@ -1,6 +1,7 @@
-import { styleText } from "node:util";
+import { inspect } from "node:util";
 import { type Problem, problemsOf, USAGE } from "#system/problems.ts";
 import { oneLine, printable } from "#system/text.ts";
+import { stdoutIsTerminal, writeStdout } from "./stdout.ts";
 
 export type Style = "bold" | "dim" | "red" | "green" | "yellow" | "blue" | "cyan" | "magenta";
 
@@ -14,29 +15,33 @@ export interface Answer {
   text: string | (() => string);
 }
 
-function wantsColour(stream: NodeJS.WriteStream): boolean {
-  return stream.isTTY === true && !process.env.NO_COLOR && process.env.TERM !== "dumb";
-}
-
 /** Colour is always applied here, and taken out again on the way to anything but a terminal. */
 export function paint(style: Style, text: string): string {
-  return text === "" ? "" : styleText(style, text, { validateStream: false });
+  const [on, off] = inspect.colors[style] ?? [];
+  return text === "" ? "" : `\x1b[${on}m${text}\x1b[${off}m`;
 }
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: it matches the escape codes that `paint` writes
 const OUR_COLOURS = /(\x1b\[(?:[12]|22|3[1-69])m)/;
 
-/** The one way out to a terminal: no other escape code, whoever wrote it, gets through. */
-export function writeLine(stream: NodeJS.WriteStream, text: string): void {
-  const parts = wantsColour(stream) ? text.split(OUR_COLOURS) : [text];
-  stream.write(`${parts.map((part, at) => (at % 2 === 1 ? part : printable(part))).join("")}\n`);
+/** No other escape code, whoever wrote it, gets through to a terminal. */
+function safeLine(text: string, terminal: boolean): string {
+  const coloured = terminal && !process.env.NO_COLOR && process.env.TERM !== "dumb";
+  const parts = coloured ? text.split(OUR_COLOURS) : [text];
+  return `${parts.map((part, at) => (at % 2 === 1 ? part : printable(part))).join("")}\n`;
+}
+
+export function writeLine(stream: NodeJS.WriteStream & { fd?: number }, text: string): void {
+  const line = safeLine(text, stream.isTTY === true);
+  if (stream.fd === 1) writeStdout(line);
+  else stream.write(line);
 }
 
 export function printAnswer({ ok = true, json, text }: Answer, asJson: boolean): void {
   if (!ok) process.exitCode = 1;
   const output = asJson ? JSON.stringify({ ok, ...json }) : typeof text === "string" ? text : text();
-  if (asJson) process.stdout.write(`${output}\n`);
-  else if (output !== "") writeLine(process.stdout, output);
+  if (asJson) writeStdout(`${output}\n`);
+  else if (output !== "") writeStdout(safeLine(output, stdoutIsTerminal()));
 }
 
 export function formatProblem({ file, line, message, fix }: Problem, mark: string = paint("red", "✗")): string {
@@ -47,7 +52,7 @@ export function formatProblem({ file, line, message, fix }: Problem, mark: strin
 export function printFailure(error: unknown, asJson: boolean): void {
   const problems = problemsOf(error);
   process.exitCode = problems.some(({ code }) => code === USAGE) ? 2 : 1;
-  if (asJson) process.stdout.write(`${JSON.stringify({ ok: false, problems })}\n`);
+  if (asJson) writeStdout(`${JSON.stringify({ ok: false, problems })}\n`);
   else writeLine(process.stderr, problems.map((problem) => formatProblem(problem)).join("\n"));
   if (process.env.TEAM_DEBUG && error instanceof Error) writeLine(process.stderr, error.stack ?? "");
 }
