@@ -1,6 +1,7 @@
 import {
   chmodSync,
   closeSync,
+  existsSync,
   fstatSync,
   linkSync,
   mkdirSync,
@@ -11,12 +12,14 @@ import {
   realpathSync,
   renameSync,
   rmSync,
+  type Stats,
   statSync,
+  unlinkSync,
   writeFileSync,
 } from "node:fs";
 import { dirname, join, sep } from "node:path";
 import { nonce } from "./ids.ts";
-import { errorCode, refuse } from "./problems.ts";
+import { errorCode, isWriteDenied, refuse } from "./problems.ts";
 import { checkSize, decodeText, type SizedKind } from "./text.ts";
 
 export interface WriteOptions {
@@ -35,15 +38,46 @@ export function ifPresent<T>(operation: () => T): T | undefined {
   }
 }
 
+/** Opening a pipe would wait for ever, and a device may never end. */
+function regularFile(file: string): Stats {
+  const stats = statSync(file);
+  if (!stats.isFile()) refuse("not-a-file", `${file} is not a regular file.`, "Replace it with a text file.");
+  return stats;
+}
+
+export function readBytes(file: string): Buffer | undefined {
+  return ifPresent(() => regularFile(file) && readFileSync(file));
+}
+
 export function readText(file: string): string | undefined {
-  return ifPresent(() => readFileSync(file, "utf8"));
+  return readBytes(file)?.toString();
+}
+
+/** Node's own recursive mkdir reports a read-only file system as a missing folder. */
+export function makeFolder(folder: string, mode?: number): void {
+  if (existsSync(folder)) return;
+  makeFolder(dirname(folder), mode);
+  try {
+    mkdirSync(folder, { mode });
+  } catch (error) {
+    if (errorCode(error) !== "EEXIST") throw error;
+  }
+}
+
+/** Runs a write that a sandbox may forbid. Says whether it was allowed. */
+export function ifPermitted(write: () => void): boolean {
+  try {
+    write();
+    return true;
+  } catch (error) {
+    if (isWriteDenied(error)) return false;
+    throw error;
+  }
 }
 
 /** Reads a file that people edit, refusing quickly what is too large, not a file or not text. */
 export function readUserFile(file: string, kind: SizedKind): string {
-  const stats = statSync(file);
-  if (!stats.isFile()) refuse("not-a-file", `${file} is not a regular file.`, "Replace it with a text file.");
-  checkSize(kind, stats.size);
+  checkSize(kind, regularFile(file).size);
   return decodeText(readFileSync(file));
 }
 
@@ -81,12 +115,12 @@ function viaDraft(
   publish: (draft: string) => void,
 ): void {
   const draft = join(dirname(file), `.${nonce()}.team-draft`);
-  mkdirSync(dirname(file), { recursive: true });
+  makeFolder(dirname(file));
   try {
     writeFileSync(draft, data, { mode: options.mode, flush: options.durable ?? true });
     publish(draft);
   } finally {
-    ifPresent(() => rmSync(draft));
+    if (existsSync(draft)) removeFile(draft);
   }
 }
 
@@ -113,6 +147,10 @@ export function createAtomic(file: string, data: string | Uint8Array, options: W
 
 export function writeJson(file: string, value: unknown, options: WriteOptions = {}): void {
   writeAtomic(file, `${JSON.stringify(value)}\n`, options);
+}
+
+export function removeFile(file: string): void {
+  ifPresent(() => unlinkSync(file));
 }
 
 export function remove(path: string): void {

@@ -1,6 +1,6 @@
-import { mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { listFolder, remove } from "./files.ts";
+import { listFolder, makeFolder, remove, removeFile } from "./files.ts";
 import { nonce } from "./ids.ts";
 import { errorCode, refuse } from "./problems.ts";
 import { holderName, holderOf, isAlive, type ProcessId } from "./processes.ts";
@@ -27,11 +27,11 @@ export function tryLock(lock: string): Release | undefined {
   }
   const name = holderName(nonce());
   const claim = join(dirname(lock), `.${name}`);
-  mkdirSync(claim, { recursive: true });
+  makeFolder(claim);
   try {
     writeFileSync(join(claim, name), "");
     renameSync(claim, lock);
-    return () => remove(join(lock, name));
+    return () => removeFile(join(lock, name));
   } catch (error) {
     remove(claim);
     if (["ENOTEMPTY", "EEXIST"].includes(errorCode(error) ?? "")) return undefined;

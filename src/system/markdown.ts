@@ -24,7 +24,7 @@ export function fence(text: string, language = "text"): string {
 export function quote(text: string): string {
   return text
     .trim()
-    .split(/\r\n?|\n/)
+    .split(/\r\n|[\r\n\u2028\u2029]/)
     .map((line) => `> ${line}`.trimEnd())
     .join("\n");
 }

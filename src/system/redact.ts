@@ -4,6 +4,7 @@ export type Redactor = (text: string) => string;
 
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASS(WORD|WD|PHRASE|$|_)|CREDENTIAL|AUTH(?!OR)|COOKIE|PRIVATE|_DSN$|_PAT$/i;
 const URL_PASSWORD = /(:\/\/[^\s/:@]{0,200}:)[^\s/@]{1,500}@/g;
+const URL_TOKEN = /(:\/\/)[\w-]{20,500}(?=[:@][^\s/]{0,500}(?<=@))/g;
 const HIDDEN = "[redacted]";
 
 /** Shorter values, and plain words like these, would blank out ordinary output. */
@@ -17,7 +18,7 @@ export function secretsIn(env: NodeJS.ProcessEnv): string[] {
 
 /** Removes escape codes and the given secrets, and replaces each folder with its short name. */
 export function createRedactor(secrets: string[], folders: Record<string, string>): Redactor {
-  const hidden = [...new Set(secrets.flatMap((secret) => [secret, ...secret.split("\n")]))].filter(couldBeSecret);
+  const hidden = [...new Set(secrets.flatMap((secret) => [secret, ...secret.split(/\r?\n/)]))].filter(couldBeSecret);
   hidden.sort((a, b) => b.length - a.length);
   const paths = Object.entries(folders).filter(([folder]) => folder.length > 1);
   paths.sort(([a], [b]) => b.length - a.length);
@@ -28,6 +29,6 @@ export function createRedactor(secrets: string[], folders: Record<string, string
       const literal = folder.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
       result = result.replace(new RegExp(`(?<![\\w.-])${literal}(?![\\w-])`, "g"), () => name);
     }
-    return result.replace(URL_PASSWORD, `$1${HIDDEN}@`);
+    return result.replace(URL_TOKEN, `$1${HIDDEN}`).replace(URL_PASSWORD, `$1${HIDDEN}@`);
   };
 }

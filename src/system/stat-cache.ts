@@ -10,9 +10,14 @@ export function stampOf(stats: Stats): number {
   return stats.ctimeMs + (stats.size + stats.ino) / 1024;
 }
 
+/** Some file systems keep times only to the second, or to two. */
+export function hasCoarseClock(stats: Stats): boolean {
+  return stats.ctimeMs % 1000 === 0;
+}
+
 /** A file changed within the clock's last tick could change again and keep its stamp. */
 export function isSettled(stats: Stats): boolean {
-  const tick = stats.ctimeMs % 1000 === 0 ? 2000 : 20;
+  const tick = hasCoarseClock(stats) ? 2000 : 20;
   return Date.now() - stats.ctimeMs > tick;
 }
 

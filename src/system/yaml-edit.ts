@@ -1,11 +1,21 @@
-import { type Document, isMap, isScalar, isSeq, type Node, type Pair, parseDocument, stringify } from "yaml";
-import { findPair, readYaml } from "./yaml-read.ts";
+import {
+  type Document,
+  isCollection,
+  isMap,
+  isScalar,
+  isSeq,
+  type Node,
+  type Pair,
+  parseDocument,
+  stringify,
+} from "yaml";
+import { findPair, findPairAnySpelling, readYaml } from "./yaml-read.ts";
 
 const STYLE = { lineWidth: 0, flowCollectionPadding: false } as const;
 
 /** A value on one line, quoted where YAML would read it as something else. */
 export function flowYaml(value: unknown): string {
-  if (typeof value === "string" && /[\n\r]/.test(value)) return JSON.stringify(value);
+  if (typeof value === "string" && /[\n\r]|^(---|\.\.\.|%)/.test(value)) return JSON.stringify(value);
   return stringify(value, { ...STYLE, collectionStyle: "flow" }).trimEnd();
 }
 
@@ -19,22 +29,24 @@ function nest(path: readonly string[], value: unknown): unknown {
 
 /** Sets a path in a parsed field. Items of a list that stay keep their comments. */
 function setInField(field: Document, path: readonly string[], value: unknown): void {
-  let map = field.contents;
-  for (const [depth, key] of path.entries()) {
-    if (!isMap(map)) return;
-    const pair = findPair(map, key);
+  let holder: unknown = field.contents;
+  for (const [depth, step] of path.entries()) {
+    if (!isCollection(holder)) return;
+    const pair = findPair(holder, step);
+    const key = isSeq(holder) ? Number(step) : (pair?.key ?? step);
+    const old = isSeq(holder) ? holder.items[Number(step)] : pair?.value;
     const rest = path.slice(depth + 1);
-    if (rest.length > 0 && isMap(pair?.value)) {
-      map = pair.value;
+    if (rest.length > 0 && isCollection(old)) {
+      holder = old;
       continue;
     }
     if (value === undefined) {
-      if (pair && rest.length === 0) map.delete(pair.key);
-    } else if (isSeq(pair?.value) && Array.isArray(value) && value.length > 0 && rest.length === 0) {
-      const old = pair.value.items;
-      pair.value.items = value.map((item) => old.find((node) => isScalar(node) && node.value === item) ?? item);
+      if (rest.length === 0) holder.delete(key);
+    } else if (isSeq(old) && Array.isArray(value) && value.length > 0 && rest.length === 0) {
+      const { items } = old;
+      old.items = value.map((item) => items.find((node) => isScalar(node) && node.source === item) ?? item);
     } else {
-      map.set(pair?.key ?? key, field.createNode(nest(rest, value)));
+      holder.set(key, field.createNode(nest(rest, value)));
     }
     return;
   }
@@ -55,13 +67,14 @@ function fitsOneLine(text: string, pair: Pair<Node, Node | null> | undefined, va
 
 /**
  * Sets one field, or removes it when the value is undefined, and leaves the bytes of every other top-level field alone.
- * `wholeLine` also replaces what YAML takes for a comment after the old value.
+ * The first key matches in any spelling. `wholeLine` also replaces what YAML takes for a comment after the old value.
  */
 export function editYaml(text: string, path: readonly string[], value: unknown, wholeLine = false): string {
-  const [key = "", ...rest] = path;
   const newline = text.includes("\r\n") ? "\r\n" : "\n";
   const { contents } = readYaml(text).document;
-  const pair = findPair(contents, key);
+  const [name = "", ...rest] = path;
+  const pair = findPairAnySpelling(contents, name);
+  const key = isScalar(pair?.key) ? String(pair.key.value) : name;
   const firstOffset = contents?.range[0] ?? 0;
   const indent = /(?:^|\n)( *)$/.exec(text.slice(0, firstOffset))?.[1] ?? "";
   const block = (lines: string): string => lines.replace(/^(?=.)/gm, indent).replaceAll("\n", newline);
@@ -69,7 +82,7 @@ export function editYaml(text: string, path: readonly string[], value: unknown, 
   if (isMap(contents) && contents.flow) {
     const whole = parseDocument(text, { schema: "failsafe" });
     whole.setSchema("1.2", { schema: "core" });
-    setInField(whole, path, value);
+    setInField(whole, [key, ...rest], value);
     return whole.toString(STYLE).replaceAll("\n", newline);
   }
   if (!pair) {
@@ -93,6 +106,6 @@ export function editYaml(text: string, path: readonly string[], value: unknown, 
   const end = endOfLine(text, (pair.value ?? pair.key).range?.[1] ?? start);
   if (value === undefined && rest.length === 0) return text.slice(0, start) + text.slice(end);
   const field = parseDocument(text.slice(start, end));
-  setInField(field, path, value);
+  setInField(field, [key, ...rest], value);
   return text.slice(0, start) + block(field.toString(STYLE)) + text.slice(end);
 }

@@ -19,10 +19,17 @@ export function lineAt(text: string, offset: number): number {
   return text.slice(0, offset).split("\n").length;
 }
 
-export function findPair(map: unknown, key: string): Pair<Node, Node | null> | undefined {
+export function findPair(
+  map: unknown,
+  key: string,
+  sameKey: (a: string, b: string) => boolean = Object.is,
+): Pair<Node, Node | null> | undefined {
   if (!isMap<Node, Node | null>(map)) return undefined;
-  const name = (pair: Pair<Node, unknown>): string => (isScalar(pair.key) ? String(pair.key.value) : "");
-  return map.items.find((pair) => name(pair) === key) ?? map.items.find((pair) => foldKey(name(pair)) === foldKey(key));
+  return map.items.find((pair) => isScalar(pair.key) && sameKey(String(pair.key.value), key));
+}
+
+export function findPairAnySpelling(map: unknown, key: string): Pair<Node, Node | null> | undefined {
+  return findPair(map, key) ?? findPair(map, key, (a, b) => foldKey(a) === foldKey(b));
 }
 
 /** The line of the deepest part of a path that the text has. */
@@ -30,7 +37,7 @@ export function lineOf({ text, document }: YamlSource, path: YamlPath): number {
   let node: unknown = document.contents;
   let offset = 0;
   for (const step of path) {
-    const pair = findPair(node, String(step));
+    const pair = findPairAnySpelling(node, String(step));
     node = isSeq(node) ? node.items[Number(step)] : pair?.value;
     const marker = pair?.key ?? node;
     if (isNode(marker)) offset = marker.range?.[0] ?? offset;
@@ -61,7 +68,6 @@ export function readYaml(text: string): YamlSource {
     schema: "failsafe",
     prettyErrors: false,
     logLevel: "error",
-    uniqueKeys: (a, b) => isScalar(a) && isScalar(b) && String(a.value).toLowerCase() === String(b.value).toLowerCase(),
   });
   const [error] = document.errors;
   if (error) throw invalid(text, error.pos[0], error.message, error.code);

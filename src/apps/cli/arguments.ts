@@ -1,3 +1,4 @@
+import { createReadStream } from "node:fs";
 import { InvalidArgumentError } from "commander";
 import { ifPresent, readUserFile } from "#system/files.ts";
 import { inFile, refuse } from "#system/problems.ts";
@@ -37,10 +38,14 @@ export function seconds(value: string): number {
   return Number.parseFloat(value) * 1000;
 }
 
-export async function readStandardInput(kind: SizedKind): Promise<string> {
+export function readStandardInput(kind: SizedKind): Promise<string> {
+  return readStream(process.stdin, kind);
+}
+
+async function readStream(stream: AsyncIterable<Buffer>, kind: SizedKind): Promise<string> {
   const chunks: Buffer[] = [];
   let size = 0;
-  for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
+  for await (const chunk of stream) {
     size += chunk.length;
     checkSize(kind, size);
     chunks.push(chunk);
@@ -56,6 +61,8 @@ export async function textOf(words: string[], kind: SizedKind = "message"): Prom
 /** The content of a FILE argument. `-` stands for standard input. */
 export async function contentOf(file: string, kind: SizedKind): Promise<string> {
   if (file === "-" || file === "/dev/stdin") return readStandardInput(kind);
+  // What a shell gives for <(command).
+  if (/^\/(dev|proc\/self)\/fd\/\d+$/.test(file)) return readStream(createReadStream(file), kind);
   const text = inFile(file, () => ifPresent(() => readUserFile(file, kind)));
   return (
     text ?? refuse("no-file", `There is no file ${file}.`, "Check the path, which starts from the current folder.")

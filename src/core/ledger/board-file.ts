@@ -1,5 +1,5 @@
 import { crc32 } from "node:zlib";
-import { createAtomic, listFolder, readText, writeAtomic } from "#system/files.ts";
+import { createAtomic, listFolder, readBytes, writeAtomic } from "#system/files.ts";
 import { BOARD_FILE, DOCS_FOLDER, REVIEWS_FOLDER } from "../project/ledger-paths.ts";
 import { ledgerPath, type Project } from "../project/project.ts";
 import { type Evidence, MOST_FINISHED, renderBoard } from "./board-view.ts";
@@ -34,10 +34,10 @@ export async function boardText(project: Project, ledger: Ledger, known: Evidenc
   return `${board}\n<!-- checksum ${checksum(board)} -->\n`;
 }
 
-function saveAside(project: Project, text: string): void {
+function saveAside(project: Project, bytes: Buffer): void {
   for (let copy = 1; ; copy++) {
     const file = `${DOCS_FOLDER}/BOARD.edited-${copy}.md`;
-    if (!createAtomic(ledgerPath(project, file), text)) continue;
+    if (!createAtomic(ledgerPath(project, file), bytes)) continue;
     project.observer.notice(`BOARD.md is generated, so your edit to it was saved as ${file}. Edit the briefs instead.`);
     return;
   }
@@ -46,8 +46,9 @@ function saveAside(project: Project, text: string): void {
 export async function writeBoard(project: Project, ledger: Ledger): Promise<void> {
   const file = ledgerPath(project, BOARD_FILE);
   const board = await boardText(project, ledger);
-  const old = readText(file);
-  if (old?.replaceAll("\r\n", "\n") === board) return;
-  if (old?.trim() && !isAsGenerated(old)) saveAside(project, old);
+  const bytes = readBytes(file);
+  const old = bytes?.toString() ?? "";
+  if (old.replaceAll("\r\n", "\n") === board) return;
+  if (bytes && old.trim() && !isAsGenerated(old)) saveAside(project, bytes);
   writeAtomic(file, board, { durable: false });
 }

@@ -1,15 +1,16 @@
 import { hasFrontMatter, joinFrontMatter, splitFrontMatter } from "#system/front-matter.ts";
 import { fence } from "#system/markdown.ts";
 import { refuse, USAGE } from "#system/problems.ts";
-import { checkSize } from "#system/text.ts";
+import { checkSize, oneLine } from "#system/text.ts";
 import type { Project } from "../project/project.ts";
 import { authorize } from "../project/rights.ts";
+import { rememberIds } from "./id-log.ts";
 import { findTask, findUnreadable } from "./ledger.ts";
 import { checkTaskChange, tidyPatch } from "./patch-rules.ts";
 import { completeTask, type Task, type TaskPatch } from "./task.ts";
 import { parseDraft, parseTask, patchTask } from "./task-file.ts";
 import { ID_RULE, idKey, isTaskId, sluggedName } from "./task-id.ts";
-import { nextId, rememberIds, usedIds } from "./used-ids.ts";
+import { nextId, reservedIds } from "./used-ids.ts";
 import { type LedgerWriter, writeLedger } from "./write.ts";
 
 export interface NewTask extends TaskPatch {
@@ -35,6 +36,12 @@ async function draftText({ brief, accept = [] }: NewTask): Promise<string> {
   return joinFrontMatter(parts);
 }
 
+/** Past the first fence, a line that starts with # may be a shell comment. */
+function firstHeading(draft: string): string | undefined {
+  const [prose = ""] = splitFrontMatter(draft).body.split(/^\s*(?:```|~~~)/m, 1);
+  return /^# (.+)/m.exec(prose)?.[1];
+}
+
 function checkNewId({ ledger }: LedgerWriter, used: Set<string>, id: string): void {
   if (!isTaskId(id)) refuse("invalid-id", `${id} is not a valid id.`, ID_RULE);
   const holder = findTask(ledger, id)?.file ?? findUnreadable(ledger, id)?.problems[0]?.file;
@@ -42,22 +49,22 @@ function checkNewId({ ledger }: LedgerWriter, used: Set<string>, id: string): vo
   const message = holder
     ? `${id} is taken by ${holder}.`
     : `${id} was the id of an earlier task, and ids are never reused.`;
-  refuse("id-taken", message, `Choose another id, or leave it out to get ${nextId(used)}.`);
+  refuse("id-taken", message, `Choose another id, or leave it out to get ${nextId(ledger, used)}.`);
 }
 
 /** Adds tasks within a write that is under way. */
 export async function addTasks(writer: LedgerWriter, requests: NewTask[]): Promise<Task[]> {
   const { project, ledger } = writer;
-  const used = await usedIds(project, ledger);
+  const used = await reservedIds(project, ledger);
   const known = { ...ledger, byId: requests.length > 1 ? new Map(ledger.byId) : ledger.byId };
   const tasks: Task[] = [];
   for (const request of requests) {
     const source = request.briefSource ?? "the brief";
     const draft = await draftText(request);
     const written = parseDraft(draft, source);
-    const id = request.id ?? written.id ?? nextId(used);
-    const title = request.title ?? written.title ?? /^# (.+)/m.exec(splitFrontMatter(draft).body)?.[1];
-    if (!title?.trim()) refuse(USAGE, "A task needs a title.", 'Give one: team task --title "…"');
+    const id = request.id ?? written.id ?? nextId(known, used);
+    const title = request.title ?? written.title ?? firstHeading(draft);
+    if (!oneLine(title ?? "")) refuse(USAGE, "A task needs a title.", 'Give one: team task --title "…"');
     checkNewId(writer, used, id);
     const patch = { ...request, title, status: request.status ?? written.status ?? "todo" };
     const text = patchTask(draft, { ...tidyPatch(project, known, patch), id });

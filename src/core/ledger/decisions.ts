@@ -36,7 +36,7 @@ export async function recordDecision(project: Project, text: string, why: string
       time: timestamp(),
     };
     const entry = `## ${decision.id} · ${inline(decision.text)}\n\n${decision.by}, ${decision.time}. Why:\n\n${quote(decision.why)}`;
-    writer.write(DECISIONS_FILE, `${log}\n${entry}\n`);
+    writer.append(DECISIONS_FILE, EMPTY_DECISIONS, `\n${entry}\n`);
     return decision;
   });
 }

@@ -4,7 +4,7 @@ import type { Project } from "../project/project.ts";
 import { authorize } from "../project/rights.ts";
 import { requireTask } from "./ledger.ts";
 import { checkTaskChange, tidyPatch } from "./patch-rules.ts";
-import { completeTask, type Task, type TaskPatch } from "./task.ts";
+import { completeTask, isOpen, type Task, type TaskPatch } from "./task.ts";
 import { parseTask, patchTask } from "./task-file.ts";
 import { sameId } from "./task-id.ts";
 import { writeLedger } from "./write.ts";
@@ -32,9 +32,8 @@ function patchOf(task: Task, { set = {}, add = {}, remove = {} }: TaskEdit): Tas
   }
   if (set.status && set.status !== task.status) {
     // These describe the status that the task is leaving.
-    patch.reason ??= null;
-    patch.doneBy = null;
-    patch.finished = null;
+    if (task.status === "blocked" || !isOpen(task)) patch.reason ??= null;
+    if (task.status === "done") Object.assign(patch, { doneBy: null, finished: null });
   }
   return patch;
 }

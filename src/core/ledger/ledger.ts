@@ -5,7 +5,14 @@ import { didYouMean } from "#system/suggest.ts";
 import { TASKS_FOLDER } from "../project/ledger-paths.ts";
 import { ledgerPath, type Project, statePath } from "../project/project.ts";
 import { completeTask, type Task } from "./task.ts";
-import { isTaskFileName, isUnreadable, readTaskEntry, taskFile, type Unreadable } from "./task-entry.ts";
+import {
+  isTaskFileName,
+  isUnreadable,
+  readTaskEntry,
+  type TaskEntry,
+  taskFile,
+  type Unreadable,
+} from "./task-entry.ts";
 import { idKey, namesTask, sameId } from "./task-id.ts";
 import { type IndexRow, readIndex, saveIndex } from "./task-index.ts";
 
@@ -86,7 +93,8 @@ export async function readTask(project: Project, id: string): Promise<Task> {
   const found: Task[] = [];
   for (const name of listFolder(folder).filter((file) => namesTask(file, id) && isTaskFileName(file))) {
     const cacheFile = statePath(project, "cache", "task", `${name}.json`);
-    const entry = await cachedByStat(`${folder}/${name}`, cacheFile, () => readTaskEntry(folder, name));
+    const read = (): Promise<TaskEntry> => readTaskEntry(folder, name);
+    const entry = await cachedByStat(`${folder}/${name}`, cacheFile, read).catch(read);
     if (!isUnreadable(entry) && sameId(entry.id, id)) found.push(completeTask(entry, taskFile(name)));
   }
   return found.length === 1 ? (found[0] as Task) : requireTask(await readLedger(project), id);

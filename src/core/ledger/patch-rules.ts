@@ -1,4 +1,5 @@
 import { type Problem, refuseAny } from "#system/problems.ts";
+import { oneLine } from "#system/text.ts";
 import type { Project } from "../project/project.ts";
 import { requireSeat } from "../project/seats.ts";
 import { cycleProblem, unknownDependencyProblems, walkDependencies } from "./dependencies.ts";
@@ -19,7 +20,7 @@ function statusProblems(old: Task | undefined, task: Task): Problem[] {
 /** Spells names as the ledger and the roster do. */
 export function tidyPatch(project: Project, ledger: Ledger, patch: TaskPatch): TaskPatch {
   const tidy = { ...patch };
-  if (typeof patch.title === "string") tidy.title = patch.title.replace(/\s+/g, " ").trim();
+  if (typeof patch.title === "string") tidy.title = oneLine(patch.title);
   if (patch.agent) tidy.agent = requireSeat(project, patch.agent);
   if (patch.deps) tidy.deps = [...new Set(patch.deps.map((id) => findTask(ledger, id)?.id ?? id))];
   return tidy;

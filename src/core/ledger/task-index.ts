@@ -1,8 +1,9 @@
 import { lstatSync, type Stats, statSync } from "node:fs";
-import { listFolder } from "#system/files.ts";
+import { ifPermitted, listFolder } from "#system/files.ts";
 import { isSettled, readCache, stampOf, writeCache } from "#system/stat-cache.ts";
 import { TASKS_FOLDER } from "../project/ledger-paths.ts";
 import { ledgerPath, type Project, statePath } from "../project/project.ts";
+import { rememberIds } from "./id-log.ts";
 import { isTaskFileName, isUnreadable, readTaskEntry, type TaskEntry } from "./task-entry.ts";
 import { sortKey } from "./task-id.ts";
 
@@ -48,10 +49,13 @@ export async function readIndex(project: Project): Promise<{ rows: IndexRow[]; c
   const folder = ledgerPath(project, TASKS_FOLDER);
   const cached = readCache<IndexRow[]>(cacheFile(project)) ?? [];
   const unread = new Set(listFolder(folder));
-  const rows = cached.filter(([name, stamp]) => {
-    const stats = unread.has(name) && statOf(`${folder}/${name}`);
-    return stats && stampOf(stats) === stamp && unread.delete(name);
-  });
+  const rows: IndexRow[] = [];
+  const gone = new Set<string | undefined>();
+  for (const row of cached) {
+    const stats = unread.has(row[0]) && statOf(`${folder}/${row[0]}`);
+    if (stats && stampOf(stats) === row[1] && unread.delete(row[0])) rows.push(row);
+    else gone.add(row[2].id);
+  }
   let changed = rows.length !== cached.length;
   for (const name of unread) {
     const stats = isTaskFileName(name) && statOf(`${folder}/${name}`);
@@ -61,7 +65,11 @@ export async function readIndex(project: Project): Promise<{ rows: IndexRow[]; c
     // A file may be unreadable for a passing reason, such as too many open files.
     const lasting = !isUnreadable(entry) || !entry.problems.some(({ code }) => code === "system");
     insertRow(rows, [name, settled && lasting ? stampOf(stats) : 0, entry]);
+    gone.delete(entry.id);
     changed = true;
   }
+  // A brief that was written and deleted by hand may be in no commit, so this is the last trace of its id.
+  const retired = [...gone].filter((id) => id !== undefined);
+  if (retired.length > 0) ifPermitted(() => rememberIds(project, retired));
   return { rows, changed };
 }

@@ -39,9 +39,8 @@ export function readThread(project: Project, id: string): ThreadEntry[] {
 
 /** The text must have been through the redactor. */
 export function appendToThread(writer: LedgerWriter, task: Task, entry: ThreadEntry): void {
-  const thread = readThreadText(writer.project, task.id) || `# ${inline(task.id)} · ${inline(task.title)}\n`;
   const mark = `<!-- ${entry.id} -->`;
-  if (thread.includes(`\n${mark}`)) return;
+  if (readThreadText(writer.project, task.id).includes(`\n${mark}`)) return;
   const added = `\n### ${entry.time} · ${entry.from} · ${entry.kind}\n\n${mark}\n\n${quote(entry.text)}\n`;
-  writer.write(threadFile(task.id), thread + (thread.includes("\r\n") ? added.replaceAll("\n", "\r\n") : added));
+  writer.append(threadFile(task.id), `# ${inline(task.id)} · ${inline(task.title)}\n`, added);
 }

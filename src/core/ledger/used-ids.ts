@@ -1,49 +1,74 @@
-import { appendFileSync } from "node:fs";
-import { basename } from "node:path";
+import { existsSync, statSync } from "node:fs";
+import { basename, join } from "node:path";
 import { listFolder, readText } from "#system/files.ts";
+import { type Cached, readCache, stampOf, writeCache } from "#system/stat-cache.ts";
 import { REPORTS_FOLDER, REVIEWS_FOLDER, TASKS_FOLDER, THREADS_FOLDER } from "../project/ledger-paths.ts";
 import { ledgerPath, type Project, statePath } from "../project/project.ts";
+import { idLog, rememberIds } from "./id-log.ts";
 import type { Ledger } from "./ledger.ts";
 import { idKey } from "./task-id.ts";
-
-function logFile(project: Project): string {
-  return statePath(project, "used-ids");
-}
 
 /** The id at the start of a brief's file name, for ids of the usual forms. */
 function leadingId(name: string): string[] {
   return /^([a-z]+-)?[a-z]*\d[\w.]*?(?=-|\.md$)/i.exec(name)?.slice(0, 1) ?? [];
 }
 
-/** What a new clone can still learn about tasks whose briefs are gone. */
-async function idsInHistory(project: Project): Promise<string[]> {
-  const { gitOptional } = await import("#system/git.ts");
-  const log = ["log", "--format=", "--name-only", "-z", "--no-renames", "--diff-filter=D", "--", TASKS_FOLDER];
-  const deleted = ((await gitOptional(project.root, log)) ?? "").split("\0");
-  const traces = [REPORTS_FOLDER, REVIEWS_FOLDER, THREADS_FOLDER].flatMap((folder) =>
-    listFolder(ledgerPath(project, folder)),
-  );
-  return [...deleted.flatMap((file) => leadingId(basename(file))), ...traces.map((name) => name.replace(/\.md$/, ""))];
+/** Whether HEAD may have moved since its history was last searched: git adds to this log at each move. */
+function headStamp({ gitDir }: Project): number | undefined {
+  const stats = statSync(join(gitDir, "logs", "HEAD"), { throwIfNoEntry: false });
+  return stats && stampOf(stats);
 }
 
-export function rememberIds(project: Project, ids: string[]): void {
-  appendFileSync(logFile(project), ids.map((id) => `${idKey(id)}\n`).join(""));
+/** Logs the briefs of commits not searched before, such as those made in another clone. */
+async function searchHistory(project: Project): Promise<void> {
+  const markFile = statePath(project, "cache", "ids-searched.json");
+  const [searchedAt, searchedTo] = (existsSync(idLog(project)) && readCache<Cached<string>>(markFile)) || [];
+  const stamp = headStamp(project);
+  if (stamp !== undefined && stamp === searchedAt) return;
+  const { gitOptional, resolveCommit } = await import("#system/git.ts");
+  const head = await resolveCommit(project.root, "HEAD");
+  const range = ["--ignore-missing", head ?? "HEAD", ...(searchedTo ? [`^${searchedTo}`] : [])];
+  const log = [
+    "log",
+    "--format=",
+    "--name-only",
+    "-z",
+    "--no-renames",
+    "--diff-filter=A",
+    "--full-history",
+    ...range,
+    "--",
+    TASKS_FOLDER,
+  ];
+  const added = ((await gitOptional(project.root, log)) ?? "").split("\0");
+  const traces = searchedTo
+    ? []
+    : [REPORTS_FOLDER, REVIEWS_FOLDER, THREADS_FOLDER].flatMap((folder) => listFolder(ledgerPath(project, folder)));
+  rememberIds(project, [
+    ...new Set([
+      ...added.flatMap((file) => leadingId(basename(file))),
+      ...traces.map((name) => name.replace(/\.md$/, "")),
+    ]),
+  ]);
+  if (head) writeCache(markFile, [stamp ?? 0, head]);
 }
 
-/** Every id that a task has or has had, as `idKey` gives it. Call it under the ledger's lock. */
-export async function usedIds(project: Project, ledger: Ledger): Promise<Set<string>> {
-  const log = readText(logFile(project));
-  const used = new Set(log?.split("\n"));
-  const seen = [...ledger.byId.keys(), ...(log === undefined ? (await idsInHistory(project)).map(idKey) : [])];
-  const unlogged = seen.filter((id) => !used.has(id));
-  if (log === undefined || unlogged.length > 0) rememberIds(project, unlogged);
+/**
+ * The ids that no new task may take, beside those in the ledger, as `idKey` gives them: those of earlier tasks and
+ * of unreadable files. Call it under the ledger's lock.
+ */
+export async function reservedIds(project: Project, ledger: Ledger): Promise<Set<string>> {
+  await searchHistory(project);
   const broken = ledger.unreadable.flatMap((file) => [file.id ?? [], leadingId(file.name)].flat());
-  for (const id of [...unlogged, ...broken]) used.add(idKey(id));
-  return used;
+  return new Set([...(readText(idLog(project)) ?? "").split("\n"), ...broken.map(idKey)]);
 }
 
-export function nextId(used: Set<string>): string {
-  let highest = 0;
-  for (const id of used) highest = Math.max(highest, Number(/^t(\d{1,15})(?!\d)/.exec(id)?.[1] ?? 0));
-  return `T${highest + 1}`;
+export function nextId(ledger: Ledger, reserved: Set<string>): string {
+  let next = 0;
+  for (const ids of [ledger.byId.keys(), reserved]) {
+    for (const id of ids) if (id[0] === "t") next = Math.max(next, Number(/^t(\d{1,15})(?!\d)/.exec(id)?.[1] ?? 0));
+  }
+  do next++;
+  while (reserved.has(`t${next}`) || ledger.byId.has(`t${next}`));
+  return `T${next}`;
 }

@@ -1,9 +1,9 @@
 import { existsSync, statSync } from "node:fs";
 import { basename } from "node:path";
-import { createAtomic, writeAtomic } from "#system/files.ts";
+import { createAtomic, readBytes, writeAtomic } from "#system/files.ts";
 import { withLock } from "#system/lock.ts";
-import { refuse } from "#system/problems.ts";
-import { stampOf } from "#system/stat-cache.ts";
+import { errorMessage, refuse } from "#system/problems.ts";
+import { hasCoarseClock, stampOf } from "#system/stat-cache.ts";
 import { checkSize } from "#system/text.ts";
 import { ledgerPath, type Project, requireBaseCheckout, statePath } from "../project/project.ts";
 import { writeBoard } from "./board-file.ts";
@@ -64,10 +64,26 @@ export class LedgerWriter {
     writeAtomic(ledgerPath(this.project, file), text);
   }
 
+  /** Adds to a log that people also edit, keeping its bytes and its kind of line end. */
+  append(file: string, heading: string, text: string): void {
+    const old = readBytes(ledgerPath(this.project, file));
+    const start = old?.length ? old : Buffer.from(heading);
+    const added = `${start.at(-1) === 0x0a ? "" : "\n"}${text}`.replaceAll(
+      "\n",
+      start.includes("\r\n") ? "\r\n" : "\n",
+    );
+    writeAtomic(ledgerPath(this.project, file), Buffer.concat([start, Buffer.from(added)]));
+  }
+
   async flush(): Promise<void> {
     if (this.#indexChanged) saveIndex(this.project, this.#rows);
     this.#indexChanged = false;
-    await writeBoard(this.project, this.ledger);
+    try {
+      await writeBoard(this.project, this.ledger);
+    } catch (error) {
+      // The change itself is stored, and failing now would have the caller make it twice.
+      this.project.observer.notice(`BOARD.md is out of date: ${errorMessage(error)}`);
+    }
   }
 
   #store(name: string, text: string, save: (path: string) => void): Task {
@@ -78,7 +94,8 @@ export class LedgerWriter {
     save(path);
     const old = this.#rows.findIndex((row) => row[0] === name);
     if (old >= 0) this.#rows.splice(old, 1);
-    insertRow(this.#rows, [name, stampOf(statSync(path)), fields]);
+    const stats = statSync(path);
+    insertRow(this.#rows, [name, hasCoarseClock(stats) ? 0 : stampOf(stats), fields]);
     this.#indexChanged = true;
     const task = completeTask(fields, file);
     this.#ledger = this.#ledger && withTask(this.#ledger, task);

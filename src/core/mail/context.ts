@@ -1,8 +1,9 @@
-import { readJsonFolder, writeJson } from "#system/files.ts";
+import { writeJson } from "#system/files.ts";
 import { timeId } from "#system/ids.ts";
 import { refuse } from "#system/problems.ts";
 import { timestamp } from "#system/text.ts";
 import type { Project } from "../project/project.ts";
+import { readMailFiles } from "./mail-files.ts";
 import { mailFolder, mailSeats } from "./mailbox.ts";
 
 const LONGEST_NOTE = 4000;
@@ -19,7 +20,11 @@ export interface ContextNote {
 /** Each seat writes only its own folder, and the newest version of a key wins. */
 export function readContext(project: Project): ContextNote[] {
   const versions = mailSeats(project)
-    .flatMap((by) => readJsonFolder<ContextNote>(mailFolder(project, by, "context")).map((note) => ({ ...note, by })))
+    .flatMap((by) =>
+      readMailFiles<ContextNote>(project, mailFolder(project, by, "context"), ["key", "text", "revision"]).map(
+        (note) => ({ ...note, by }),
+      ),
+    )
     .sort((a, b) => (a.revision < b.revision ? -1 : 1));
   return [...new Map(versions.map((note) => [note.key, note])).values()].filter((note) => note.text !== "");
 }

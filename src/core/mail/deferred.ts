@@ -1,11 +1,13 @@
 import { join } from "node:path";
-import { readJsonFolder, writeJson } from "#system/files.ts";
+import { writeJson } from "#system/files.ts";
 import { isWriteDenied, Refusal } from "#system/problems.ts";
 import type { Report } from "../ledger/reports.ts";
 import type { Task } from "../ledger/task.ts";
 import { sameId } from "../ledger/task-id.ts";
 import type { ThreadEntry } from "../ledger/threads.ts";
+import { projectRedactor } from "../project/local-files.ts";
 import type { Project } from "../project/project.ts";
+import { readMailFiles } from "./mail-files.ts";
 import { mailFolder, mailSeats } from "./mailbox.ts";
 
 /** A change to the ledger that is stored in its author's mail folder first, since a sandbox allows no more. */
@@ -24,22 +26,35 @@ export function deferredFile(project: Project, { seat, id }: Pick<StoredDeferred
   return join(deferredFolder(project, seat), `${id}.json`);
 }
 
+function textOf(change: Deferred): string {
+  return change.kind === "thread" ? change.entry?.text : change.report?.summary;
+}
+
+/** The text is redacted now, since whoever applies it later does not know the secrets of its author's environment. */
 export function defer(project: Project, change: Deferred, seat: string = project.actor.name): void {
-  writeJson(deferredFile(project, { seat, id: change.id }), change);
+  const text = projectRedactor(project)(textOf(change));
+  const redacted =
+    change.kind === "thread" ? { entry: { ...change.entry, text } } : { report: { ...change.report, summary: text } };
+  writeJson(deferredFile(project, { seat, id: change.id }), { ...change, ...redacted });
 }
 
 /** Oldest first. */
 export function listDeferred(project: Project): StoredDeferred[] {
   return mailSeats(project)
-    .flatMap((seat) => readJsonFolder<Deferred>(deferredFolder(project, seat)).map((change) => ({ ...change, seat })))
-    .filter(({ id }) => /^\w+$/.test(id))
+    .flatMap((seat) =>
+      readMailFiles<Deferred>(project, deferredFolder(project, seat), ["id", "task", "kind"]).map((change) => ({
+        ...change,
+        seat,
+      })),
+    )
+    .filter((change) => /^\w+$/.test(change.id) && typeof textOf(change) === "string")
     .sort((a, b) => (a.id < b.id ? -1 : 1));
 }
 
 /** Whether a stored report still counts: its task is open and, unless made on behalf, still with that seat. */
 export function reportStands(project: Project, task: Task, change: StoredDeferred & { kind: "report" }): boolean {
   if (task.status === "done" || task.status === "dropped") return false;
-  const mayActForOthers = change.onBehalf && !(change.seat in project.config.agents);
+  const mayActForOthers = change.onBehalf && !Object.hasOwn(project.config.agents, change.seat);
   return mayActForOthers || (task.agent === change.seat && task.status !== "todo");
 }
 

@@ -1,11 +1,11 @@
-import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { createAtomic, ifPresent, listFolder, readJson, readJsonFolder, remove } from "#system/files.ts";
+import { createAtomic, ifPermitted, ifPresent, listFolder, makeFolder, readJson, removeFile } from "#system/files.ts";
 import { nonce } from "#system/ids.ts";
-import { isWriteDenied } from "#system/problems.ts";
 import { holderName, holderOf, isAlive } from "#system/processes.ts";
 import { type WaitOptions, waitFor } from "#system/watch.ts";
 import { type Project, statePath } from "../project/project.ts";
+import { readMailFiles } from "./mail-files.ts";
 
 export interface Message {
   id: string;
@@ -42,37 +42,46 @@ function archived(project: Project, seat: string, id: string): string {
   return mailFolder(project, seat, "done", id.slice(0, 4), `${id}.json`);
 }
 
-function putInInbox(project: Project, message: Message): void {
-  if (existsSync(archived(project, message.to, message.id))) return;
-  createAtomic(mailFolder(project, message.to, "in", `${message.id}.json`), `${JSON.stringify(message)}\n`);
+function inboxFile(project: Project, { to, id }: Message): string {
+  return mailFolder(project, to, "in", `${id}.json`);
 }
 
-/** Runs a write that a sandbox may forbid. Says whether it was allowed. */
-export function ifPermitted(write: () => void): boolean {
-  try {
-    write();
-    return true;
-  } catch (error) {
-    if (isWriteDenied(error)) return false;
-    throw error;
-  }
+function hasArrived(project: Project, message: Message): boolean {
+  return existsSync(inboxFile(project, message)) || isAcknowledged(project, message.to, message.id);
+}
+
+function putInInbox(project: Project, message: Message): void {
+  if (hasArrived(project, message)) return;
+  createAtomic(inboxFile(project, message), `${JSON.stringify(message)}\n`);
+  // Another process may have brought it in and acknowledged it meanwhile.
+  if (isAcknowledged(project, message.to, message.id)) removeFile(inboxFile(project, message));
+}
+
+export { ifPermitted };
+
+export function readMessages(project: Project, folder: string): Message[] {
+  return readMailFiles<Message>(project, folder, ["id", "from", "to", "text"]).filter(({ id }) => /^\w+$/.test(id));
 }
 
 /** Puts a message on disk: in the recipient's inbox, or in the sender's outbox where that is all it can write. */
 export function post(project: Project, message: Message): void {
   if (ifPermitted(() => putInInbox(project, message))) return;
-  createAtomic(mailFolder(project, message.from, "out", `${message.id}.json`), `${JSON.stringify(message)}\n`);
+  const outbox = mailFolder(project, message.from, "out");
+  createAtomic(join(outbox, `${message.id}.json`), `${JSON.stringify(message)}\n`);
+  // A recipient in a sandbox of its own can copy a message from here, but not remove it.
+  for (const earlier of readMessages(project, outbox)) {
+    if (hasArrived(project, earlier)) removeFile(join(outbox, `${earlier.id}.json`));
+  }
 }
 
 function collectFromOutboxes(project: Project, seat: string): void {
-  for (const sender of localSeats(project)) {
+  for (const sender of mailSeats(project)) {
     const outbox = mailFolder(project, sender, "out");
-    for (const message of readJsonFolder<Message>(outbox)) {
-      if (message.to !== seat || !/^\w+$/.test(message.id)) continue;
+    for (const message of readMessages(project, outbox).filter(({ to }) => to === seat)) {
       ifPermitted(() => {
         // The folder says who sent it, whatever the file claims.
         putInInbox(project, { ...message, from: sender });
-        remove(join(outbox, `${message.id}.json`));
+        removeFile(join(outbox, `${message.id}.json`));
       });
     }
   }
@@ -81,18 +90,17 @@ function collectFromOutboxes(project: Project, seat: string): void {
 /** Messages that the seat has not acknowledged, oldest first. */
 export function unreadMail(project: Project, seat: string): Message[] {
   collectFromOutboxes(project, seat);
-  return readJsonFolder<Message>(mailFolder(project, seat, "in"));
+  return readMessages(project, mailFolder(project, seat, "in"));
 }
 
 export function countUnread(project: Project, seat: string): number {
-  collectFromOutboxes(project, seat);
-  return listFolder(mailFolder(project, seat, "in")).length;
+  return unreadMail(project, seat).length;
 }
 
 export function acknowledge(project: Project, seat: string, ids: string[]): void {
   for (const id of ids.filter((candidate) => /^\w+$/.test(candidate))) {
     const target = archived(project, seat, id);
-    mkdirSync(dirname(target), { recursive: true });
+    makeFolder(dirname(target));
     ifPresent(() => renameSync(mailFolder(project, seat, "in", `${id}.json`), target));
   }
 }
@@ -118,31 +126,42 @@ export function incomingFolders(project: Project, seat: string): string[] {
     mailFolder(project, seat, "in"),
     ...localSeats(project).map((sender) => mailFolder(project, sender, "out")),
   ];
-  for (const folder of folders) ifPermitted(() => mkdirSync(folder, { recursive: true }));
+  for (const folder of folders) ifPermitted(() => makeFolder(folder));
   return folders;
 }
 
+const ANSWERS_ONLY = ".answers";
+
 /** Tells senders that this process hands the seat its mail at once, until the function returned is called. */
-export function listen(project: Project, seat: string): () => void {
-  const marker = mailFolder(project, seat, "listening", holderName(nonce()));
-  mkdirSync(dirname(marker), { recursive: true });
+export function listen(project: Project, seat: string, answersOnly = false): () => void {
+  const marker = mailFolder(project, seat, "listening", holderName(nonce()) + (answersOnly ? ANSWERS_ONLY : ""));
+  const stop = (): void => {
+    process.off("exit", stop);
+    removeFile(marker);
+  };
+  makeFolder(dirname(marker));
   writeFileSync(marker, "");
-  return () => remove(marker);
+  process.on("exit", stop);
+  return stop;
 }
 
-export function isListening(project: Project, seat: string): boolean {
-  return listFolder(mailFolder(project, seat, "listening")).some((name) => isAlive(holderOf(name)));
+export function isListening(project: Project, seat: string, forAnswer = false): boolean {
+  return listFolder(mailFolder(project, seat, "listening")).some(
+    (name) => (forAnswer || !name.endsWith(ANSWERS_ONLY)) && isAlive(holderOf(name)),
+  );
 }
 
 export interface MailWait extends Pick<WaitOptions, "timeoutMs" | "signal"> {
   /** Only these messages end the wait. */
   matching?: (message: Message) => boolean;
+  /** The waiter takes nothing but answers, so other mail must not count as delivered. */
+  answersOnly?: boolean;
 }
 
 /** Waits for unread mail, and acknowledges none. Empty at the timeout. */
 export async function waitForMail(project: Project, seat: string, wait: MailWait = {}): Promise<Message[]> {
   const folders = incomingFolders(project, seat);
-  const stopListening = listen(project, seat);
+  const stopListening = listen(project, seat, wait.answersOnly);
   const check = (): Message[] | undefined => {
     const messages = unreadMail(project, seat).filter(wait.matching ?? Boolean);
     return messages.length > 0 ? messages : undefined;

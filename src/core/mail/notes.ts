@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { timeId } from "#system/ids.ts";
 import { refuse, USAGE } from "#system/problems.ts";
 import { checkSize, timestamp } from "#system/text.ts";
@@ -5,25 +6,29 @@ import { readTask } from "../ledger/ledger.ts";
 import type { ThreadEntry } from "../ledger/threads.ts";
 import { type Project, requireBaseCheckout } from "../project/project.ts";
 import { may } from "../project/rights.ts";
-import { applyDeferredIfPossible, defer } from "./deferred.ts";
+import { applyDeferredIfPossible, defer, deferredFile } from "./deferred.ts";
 
 export function checkText(text: string): void {
   checkSize("message", Buffer.byteLength(text));
   if (!text.trim()) refuse(USAGE, "The text is empty.", "Give it in quotes, or give - to read it from standard input.");
 }
 
-/** Stores an entry for a task's thread, and writes it there if it can. */
-export async function addToThread(project: Project, task: string, entry: ThreadEntry): Promise<void> {
+/** Stores an entry for a task's thread, and writes it there if it can. Says whether it could. */
+export async function addToThread(project: Project, task: string, entry: ThreadEntry): Promise<boolean> {
   defer(project, { id: entry.id, task, kind: "thread", entry });
   await applyDeferredIfPossible(project);
+  return !existsSync(deferredFile(project, { seat: project.actor.name, id: entry.id }));
 }
 
-export async function addNote(project: Project, id: string, text: string): Promise<ThreadEntry & { task: string }> {
+export async function addNote(
+  project: Project,
+  id: string,
+  text: string,
+): Promise<ThreadEntry & { task: string; applied: boolean }> {
   checkText(text);
   // A worker can do nothing about the owner's checkout, so its note waits instead.
   if (may(project, "plan")) await requireBaseCheckout(project);
   const task = await readTask(project, id);
   const entry: ThreadEntry = { id: timeId(), time: timestamp(), from: project.actor.name, kind: "note", text };
-  await addToThread(project, task.id, entry);
-  return { ...entry, task: task.id };
+  return { ...entry, task: task.id, applied: await addToThread(project, task.id, entry) };
 }

@@ -1,8 +1,8 @@
-import { readJsonFolder, remove, writeJson } from "#system/files.ts";
+import { ifPermitted, removeFile, writeJson } from "#system/files.ts";
 import { timeId } from "#system/ids.ts";
 import type { Project } from "../project/project.ts";
 import { requireSeat, roster } from "../project/seats.ts";
-import { ifPermitted, isListening, type Message, mailFolder, mailSeats, post } from "./mailbox.ts";
+import { isListening, type Message, mailFolder, mailSeats, post, readMessages } from "./mailbox.ts";
 import { addToThread, checkText } from "./notes.ts";
 
 export interface Draft extends Partial<Pick<Message, "id" | "replyTo" | "task" | "via" | "attachments">> {
@@ -27,13 +27,13 @@ function questionFile(project: Project, { from, id }: Message): string {
 export function openQuestions(project: Project, askers: string[] = mailSeats(project)): Message[] {
   return askers
     .flatMap((seat) =>
-      readJsonFolder<Message>(mailFolder(project, seat, "asked")).map((asked) => ({ ...asked, from: seat })),
+      readMessages(project, mailFolder(project, seat, "asked")).map((asked) => ({ ...asked, from: seat })),
     )
     .sort((a, b) => (a.id < b.id ? -1 : 1));
 }
 
 export function closeQuestion(project: Project, question: Message): void {
-  if (/^\w+$/.test(question.id)) ifPermitted(() => remove(questionFile(project, question)));
+  if (/^\w+$/.test(question.id)) ifPermitted(() => removeFile(questionFile(project, question)));
 }
 
 /** Without `replyTo`, a message answers the oldest question that its recipient put to its sender. */
@@ -58,7 +58,7 @@ async function sendOne(project: Project, to: string, draft: Draft): Promise<Sent
     replyTo: draft.replyTo ?? answered?.id,
     task: draft.task ?? answered?.task ?? project.actor.task,
   };
-  const delivery = isListening(project, to) ? "delivered" : "waiting";
+  const delivery = isListening(project, to, answered !== undefined) ? "delivered" : "waiting";
   if (question) writeJson(questionFile(project, message), message);
   post(project, message);
   if (answered) closeQuestion(project, answered);

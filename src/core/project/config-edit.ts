@@ -1,42 +1,92 @@
 import { join } from "node:path";
-import { parse } from "yaml";
 import { readUserFile, writeAtomic } from "#system/files.ts";
 import { withLock } from "#system/lock.ts";
 import { inFile, refuse } from "#system/problems.ts";
-import { didYouMean } from "#system/suggest.ts";
 import { editYaml } from "#system/yaml-edit.ts";
-import { foldKey } from "#system/yaml-read.ts";
+import { foldKey, readYaml } from "#system/yaml-read.ts";
 import { parseConfig } from "./config-file.ts";
-import { CONFIG_KEYS, type Config } from "./config-schema.ts";
+import { asTyped, type KeyStep, resolveKey } from "./config-keys.ts";
+import type { Config } from "./config-schema.ts";
+import { isRecord } from "./config-values.ts";
 import { CONFIG_FILE } from "./ledger-paths.ts";
 import { type Project, requireBaseCheckout, statePath } from "./project.ts";
 import { authorize } from "./rights.ts";
 
-/** The value in force for a dotted key, defaults included. Null for a setting that has none. */
-export function configValue(config: Config, key: string): unknown {
+function member(holder: unknown, name: string): unknown {
+  return Object.hasOwn(holder ?? {}, name) ? (holder as Record<string, unknown>)[name] : undefined;
+}
+
+/** The value in force for a dotted key, or for all, as one would type it. Null for a setting that has none. */
+export function configValue(config: Config, key?: string): unknown {
+  if (key === undefined) return asTyped(config);
+  const { steps, schema } = resolveKey(key);
   let value: unknown = config;
-  for (const [depth, step] of key.split(".").entries()) {
-    const known = depth === 0 ? CONFIG_KEYS : Object.keys(value ?? {});
-    const name = known.find((candidate) => foldKey(candidate) === foldKey(step));
-    if (name === undefined)
-      refuse("unknown-key", `There is no setting ${key}.`, `${didYouMean(step, known)}See them all: team config get`);
-    value = (value as Record<string, unknown>)[name] ?? null;
+  for (const { name, folds } of steps) {
+    if (value !== undefined && !folds && member(value, name) === undefined) {
+      refuse("unknown-key", `There is no setting ${key}.`, "See them all: team config get");
+    }
+    value = member(value, name);
   }
-  return value;
+  return asTyped(value ?? null, schema);
+}
+
+/** Spares whole numbers and flags the quotes that they would get as text. */
+function unquoted(value: unknown): unknown {
+  const plain = (_key: string, item: unknown): unknown =>
+    typeof item === "string" && /^(0|[1-9]\d{0,8}|true|false)$/.test(item) ? JSON.parse(item) : item;
+  return JSON.parse(JSON.stringify(value), plain);
 }
 
 /** A list or a map is typed as YAML; anything else is the text itself, so that a command needs no second quoting. */
 function typedValue(typed: string): unknown {
-  if (/^(0|[1-9]\d{0,8}|true|false)$/.test(typed)) return JSON.parse(typed);
-  if (!/^(\[.*\]|\{.*\})$/s.test(typed)) return typed;
+  if (!/^(\[.*\]|\{.*\})$/s.test(typed)) return unquoted(typed);
   try {
-    return parse(typed, { logLevel: "error" });
+    return unquoted(readYaml(`value: ${typed.replaceAll("\n", "\n ")}`).value.value);
   } catch {
-    return refuse(
-      "invalid-yaml",
-      `${typed} is not a YAML list or map.`,
-      `Write it as '["one", "two"]' or '{ key: value }'.`,
-    );
+    const fix = `Write it as '["one", "two"]' or '{ key: value }'.`;
+    return refuse("invalid-yaml", `${typed} is not a YAML list or map.`, fix);
+  }
+}
+
+/** What a short form such as `dev: claude` or `agents: [a, b]` stands for, less what the defaults give anyway. */
+function longForm(written: unknown, inForce: unknown, { folds }: KeyStep): unknown {
+  if (!isRecord(inForce)) return [written ?? []].flat();
+  if (!folds) return Object.fromEntries(Object.keys(inForce).map((name) => [name, {}]));
+  const shorthand = Object.keys(inForce)[0] ?? "";
+  return typeof written === "string" ? { [shorthand]: written } : {};
+}
+
+/** The config's text with one setting changed. A short form on the way to it is spelled out, so that it is not lost. */
+function edited(text: string, config: Config, steps: KeyStep[], value: unknown): string {
+  let result = text;
+  let inForce: unknown = config;
+  const path: string[] = [];
+  for (const step of steps) {
+    const written = path.reduce(member, readYaml(result).value);
+    const isList = !step.folds && Array.isArray(inForce);
+    if (isList && Number(step.name) >= (inForce as unknown[]).length + (value === undefined ? 0 : 1)) {
+      refuse("unknown-key", `${path.join(".")} has no item ${step.name}.`, `Items count from 0. See: team config get`);
+    }
+    if (isList ? !Array.isArray(written) : !isRecord(written) && isRecord(inForce)) {
+      const long = longForm(written, inForce, step);
+      if (Object.keys(long as object).length > 0 || isList) result = editYaml(result, path, unquoted(long));
+    }
+    const spellings = step.folds && isRecord(written) ? Object.keys(written) : [];
+    path.push(spellings.find((key) => foldKey(key) === foldKey(step.name)) ?? step.name);
+    inForce = member(inForce, step.name);
+  }
+  return editYaml(result, path, value);
+}
+
+/** A key that is no setting can still be removed, which is how a typo is mended. */
+function stepsOf(text: string, key: string, removing: boolean): KeyStep[] {
+  const names = key.split(".");
+  const written = removing && names.reduce(member, readYaml(text).value) !== undefined;
+  try {
+    return resolveKey(key).steps;
+  } catch (error) {
+    if (!written) throw error;
+    return names.map((name) => ({ name, folds: false }));
   }
 }
 
@@ -48,11 +98,9 @@ export async function setConfigValue(project: Project, key: string, typed: strin
   const file = join(project.root, CONFIG_FILE);
   return withLock(statePath(project, "locks", "ledger"), () =>
     inFile(CONFIG_FILE, () => {
-      const text = editYaml(
-        readUserFile(file, "config"),
-        key.split("."),
-        typed === undefined ? typed : typedValue(typed),
-      );
+      const old = readUserFile(file, "config");
+      const value = typed === undefined ? typed : typedValue(typed);
+      const text = edited(old, project.config, stepsOf(old, key, value === undefined), value);
       const config = parseConfig(text);
       writeAtomic(file, text);
       return config;

@@ -1,3 +1,4 @@
+import { normalize } from "node:path";
 import { z } from "zod";
 import { duration, listOf, oneOf, section, text, wholeNumber, words } from "./config-values.ts";
 import { harnessAdvice, isHarnessName } from "./harness-names.ts";
@@ -39,10 +40,18 @@ const seatSchema = section(
 );
 
 const seatsSchema = z.preprocess(
-  (input) => (Array.isArray(input) ? Object.fromEntries(input.map((name) => [name, null])) : input),
+  (input) => {
+    const names = typeof input === "string" ? input.split(/[\s,]+/).filter(Boolean) : input;
+    return Array.isArray(names) ? Object.fromEntries(names.map((name) => [name, null])) : names;
+  },
   z.record(z.string(), seatSchema, "must give each seat as `name: { harness: … }`").check((context) => {
-    for (const name of Object.keys(context.value).filter((key) => !isSeatName(key))) {
-      const params = { fix: SEAT_NAME_RULE };
+    const names = Object.keys(context.value);
+    for (const name of names) {
+      const twin = names.find((other) => other.toLowerCase() === name.toLowerCase());
+      if (isSeatName(name) && twin === name) continue;
+      const params = {
+        fix: twin === name ? SEAT_NAME_RULE : `Seat names match in any letter case, and ${twin} is one.`,
+      };
       context.issues.push({ code: "custom", input: name, path: [name], message: "cannot name a seat", params });
     }
   }),
@@ -65,7 +74,11 @@ const settings = {
   setup: setupSchema.optional(),
   gates: listOf(gateSchema).default([]),
   protect: words.default([]),
-  copy: words.default([]),
+  copy: words
+    .refine((paths) => !paths.some((path) => /^(\/|(\.\.?|\.git)(\/|$))/.test(normalize(path))), {
+      message: "may list only files and folders inside the repository",
+    })
+    .default([]),
   agents: seatsSchema.prefault({ dev: null }),
   models: z.record(z.string(), text, "must give each category as `name: vendor/model`").default({}),
   pm: seatSchema.prefault({}),

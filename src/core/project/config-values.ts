@@ -6,7 +6,7 @@ import { foldKey } from "#system/yaml-read.ts";
 
 // The kinds of value that settings take. The YAML reader gives every scalar as a string.
 
-function isRecord(value: unknown): value is Record<string, unknown> {
+export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
@@ -23,6 +23,8 @@ export function section<Shape extends z.ZodRawShape>(
     for (const [typed, value] of Object.entries(input)) {
       const key = keys.find((candidate) => foldKey(candidate) === foldKey(typed));
       if (key) {
+        const params = { fix: "Keep one of the two lines." };
+        if (key in known) context.addIssue({ code: "custom", path: [typed], message: "is set twice", params });
         known[key] = value ?? undefined;
         continue;
       }
@@ -64,10 +66,18 @@ const DURATION = "must be a time such as 90s, 20m or 2h";
 /** In milliseconds. A bare number counts seconds. */
 export const duration = z
   .string(DURATION)
-  .transform((typed) => (/^[\d.]+$/.test(typed) ? Number(typed) * 1000 : ms((typed || "?") as ms.StringValue)))
+  .transform((typed) =>
+    /^[\d.]+$/.test(typed) ? Number(typed) * 1000 : (ms((typed.slice(0, 100) || "?") as ms.StringValue) ?? 0),
+  )
   .pipe(
     z
       .number(DURATION)
       .positive(DURATION)
       .max(2 ** 31 - 1, "must be under 24 days"),
   );
+
+/** Exact, where the library's own wording would round 90s up to 2m. */
+export function durationText(milliseconds: number): string {
+  const unit = (["h", "m", "s"] as const).find((candidate) => milliseconds % ms(`1${candidate}`) === 0) ?? "ms";
+  return `${milliseconds / ms(`1${unit}`)}${unit}`;
+}

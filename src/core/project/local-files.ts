@@ -1,17 +1,14 @@
 import { cpSync, existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, isAbsolute, join, normalize } from "node:path";
+import { basename, join, normalize } from "node:path";
 import { parseEnv } from "node:util";
 import { readText, remove } from "#system/files.ts";
-import { refuse } from "#system/problems.ts";
 import { createRedactor, type Redactor, secretsIn } from "#system/redact.ts";
 import type { Project } from "./project.ts";
 
 /** The ignored files that the config's `copy` lists and the owner's checkout has. */
 export function localFiles({ config, root }: Project): string[] {
   const paths = config.copy.map((path) => normalize(path).replace(/\/$/, ""));
-  const outside = paths.find((path) => isAbsolute(path) || /^(\.\.?|\.git)(\/|$)/.test(path));
-  if (outside) refuse("invalid-config", `copy lists ${outside}.`, "List only files and folders inside the repository.");
   return paths.filter((path) => existsSync(join(root, path)));
 }
 

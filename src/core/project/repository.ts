@@ -26,11 +26,18 @@ export function checkoutAt(root: string): Checkout | undefined {
   return commonDir ? { root, gitDir, commonDir } : undefined;
 }
 
-/** The checkouts around a folder, innermost first: a submodule comes before the repository that holds it. */
+function isSubmoduleOf(outer: Checkout, inner: Checkout): boolean {
+  const listed = (readText(join(outer.root, ".gitmodules")) ?? "").matchAll(/^\s*path\s*=\s*"?(.*?)"?\s*$/gm);
+  return [...listed].some(([, path = ""]) => resolve(outer.root, path) === inner.root);
+}
+
+/** The checkout around a folder, then those that hold it as a submodule. A repository that merely lies in another is its own. */
 export function enclosingCheckouts(folder: string): [Checkout, ...Checkout[]] {
   const found: Checkout[] = [];
   for (let root = realpathSync.native(folder); ; root = dirname(root)) {
     const checkout = checkoutAt(root);
+    const inner = found.at(-1);
+    if (checkout && inner && !isSubmoduleOf(checkout, inner)) break;
     if (checkout) found.push(checkout);
     if (root === dirname(root)) break;
   }

@@ -34,7 +34,8 @@ export function actorFromEnvironment(projectId: string, config: Config): Actor {
   if (!name || name === "owner" || (TEAM_PROJECT && TEAM_PROJECT !== projectId)) return OWNER;
   if (name === "pm") return { name, role: "pm" };
   if (!isSeatName(name)) refuse("unknown-seat", `TEAM_SEAT=${name} cannot name a seat.`, "Run: unset TEAM_SEAT");
-  return { name, role: name === config.reviewer ? "reviewer" : "worker", task: task || undefined };
+  const seat = Object.keys(config.agents).find((known) => known.toLowerCase() === name.toLowerCase()) ?? name;
+  return { name: seat, role: seat === config.reviewer ? "reviewer" : "worker", task: task || undefined };
 }
 
 /** Holds one NAME.json for each guest seat. */

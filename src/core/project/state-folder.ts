@@ -1,11 +1,12 @@
-import { mkdirSync, realpathSync } from "node:fs";
+import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import {
-  createAtomic,
+  ifPermitted,
   ifPresent,
   isInside,
   listFolder,
+  makeFolder,
   readJson,
   readText,
   remove,
@@ -48,7 +49,12 @@ function readCloneId(commonDir: string): string | undefined {
 }
 
 function readClone(id: string): CloneRecord | undefined {
-  return readJson<CloneRecord>(join(statePathOf(id), "clone.json"));
+  try {
+    return readJson<CloneRecord>(join(statePathOf(id), "clone.json"));
+  } catch {
+    // The record is made again from the clone itself.
+    return undefined;
+  }
 }
 
 /** Every project of this user that is still where it was last seen. */
@@ -71,19 +77,25 @@ export function findStateFolder({ commonDir }: Checkout): StateFolder | undefine
 }
 
 export function rememberClone(state: StateFolder, clone: CloneRecord): void {
-  try {
-    writeJson(join(state.path, "clone.json"), clone);
-  } catch (error) {
-    if (!isWriteDenied(error)) throw error;
-  }
+  ifPermitted(() => writeJson(join(state.path, "clone.json"), clone));
 }
 
 /** Gives a state folder to a clone that is new, was moved, or is a copy of another. */
 export async function claimStateFolder(checkout: Checkout): Promise<StateFolder> {
   const { commonDir } = checkout;
+  const { withLock } = await import("#system/lock.ts");
+  try {
+    return await withLock(join(commonDir, "team-lock"), () => findStateFolder(checkout) ?? claim(checkout));
+  } catch (error) {
+    if (!isWriteDenied(error)) throw error;
+    // Reads need no state. Writes are denied here too, rather than made under a lock that nobody else sees.
+    return { id: "", path: join(commonDir, "team-state"), clone: { format: STATE_FORMAT, commonDir } };
+  }
+}
+
+async function claim(checkout: Checkout): Promise<StateFolder> {
+  const { commonDir } = checkout;
   const idFile = join(commonDir, "team-id");
-  const fresh = nonce() + nonce();
-  createAtomic(idFile, `${fresh}\n`);
   let id = readCloneId(commonDir);
   const previous = id ? readClone(id) : undefined;
   if (id && previous && previous.commonDir !== commonDir) {
@@ -98,10 +110,10 @@ export async function claimStateFolder(checkout: Checkout): Promise<StateFolder>
     }
   }
   if (!id) {
-    id = fresh;
+    id = nonce() + nonce();
     writeAtomic(idFile, `${id}\n`);
   }
-  mkdirSync(statePathOf(id), { recursive: true, mode: 0o700 });
+  ifPermitted(() => makeFolder(statePathOf(id), 0o700));
   const state = { id, path: statePathOf(id), clone: { format: STATE_FORMAT, commonDir, base: previous?.base } };
   rememberClone(state, state.clone);
   return state;

@@ -6,9 +6,9 @@ import { reading } from "../action.ts";
 import { type Answer, changed } from "../output.ts";
 
 function get({ config }: Project, key: string | undefined): Answer {
-  const value = key === undefined ? config : configValue(config, key);
+  const value = configValue(config, key);
   const text = typeof value === "object" && value !== null ? blockYaml(value).trimEnd() : String(value ?? "");
-  return { json: key === undefined ? { config } : { key, value }, text };
+  return { json: key === undefined ? { config: value } : { key, value }, text };
 }
 
 async function set(project: Project, key: string, typed: string): Promise<Answer> {

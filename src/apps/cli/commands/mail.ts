@@ -8,6 +8,7 @@ import { refuse } from "#system/problems.ts";
 import { reading, wantsJson } from "../action.ts";
 import { seconds, textOf } from "../arguments.ts";
 import { type Answer, changed, columns, indented, localTime, next, paint, printAnswer } from "../output.ts";
+import { stdoutDelivered } from "../stdout.ts";
 
 interface WaitOptions {
   wait?: boolean;
@@ -29,20 +30,32 @@ function sentAnswer(sent: Sent[]): Answer {
 }
 
 async function say(project: Project, to: string, words: string[], options: { replyTo?: string }): Promise<Answer> {
-  return sentAnswer(await send(project, { to, text: await textOf(words), replyTo: options.replyTo }));
+  const { replyTo } = options;
+  const sent = await send(project, { to, text: await textOf(words), replyTo });
+  if (replyTo && !sent.some(({ message }) => message.kind === "answer")) {
+    project.observer.notice(`${replyTo} is not an open question from ${to}, so this closes none.`);
+  }
+  return sentAnswer(sent);
 }
 
-async function ask(project: Project, to: string, words: string[], options: WaitOptions): Promise<Answer> {
+async function ask(
+  project: Project,
+  to: string,
+  words: string[],
+  options: WaitOptions,
+  command: Command,
+): Promise<Answer | undefined> {
   const sent = await send(project, { to, text: await textOf(words), question: true });
   const answer = sentAnswer(sent);
   const later = next("The answer comes as a message. Wait for it: team inbox --wait --ack");
   if (!options.wait && options.timeout === undefined) return { ...answer, text: `${answer.text}\n${later}` };
   const seat = project.actor.name;
   const matching = ({ replyTo }: Message): boolean => sent.some(({ message }) => message.id === replyTo);
-  const [reply] = await readInbox(project, seat, { timeoutMs: options.timeout, matching });
+  const [reply] = await readInbox(project, seat, { timeoutMs: options.timeout, matching, answersOnly: true });
   if (!reply) return { ok: false, json: { ...answer.json, answer: null }, text: `No answer yet.\n${later}` };
-  markRead(project, seat, [reply]);
-  return { json: { ...answer.json, answer: reply }, text: messageText(reply) };
+  printAnswer({ json: { ...answer.json, answer: reply }, text: messageText(reply) }, wantsJson(command));
+  if (await stdoutDelivered()) markRead(project, seat, [reply]);
+  return undefined;
 }
 
 async function inbox(
@@ -51,14 +64,14 @@ async function inbox(
   command: Command,
 ): Promise<undefined> {
   const seat = inboxOwner(project, options.as);
-  const messages = await readInbox(project, seat, options.wait ? { timeoutMs: options.timeout } : undefined);
+  const waits = options.wait || options.timeout !== undefined;
+  const messages = await readInbox(project, seat, waits ? { timeoutMs: options.timeout } : undefined);
   const hint = options.ack ? [] : [next(`Mark them read: team inbox${options.as ? ` --as ${seat}` : ""} --ack`)];
   const text = (): string =>
     messages.length > 0 ? [...messages.map(messageText), ...hint].join("\n") : `No mail for ${seat}.`;
   printAnswer({ json: { messages }, text }, wantsJson(command));
   // Only what has really been written out counts as read.
-  const failure = await new Promise((resolve) => process.stdout.write("", resolve));
-  if (options.ack && !failure) markRead(project, seat, messages);
+  if (options.ack && (await stdoutDelivered())) markRead(project, seat, messages);
 }
 
 function getContext(project: Project, key: string | undefined): Answer {

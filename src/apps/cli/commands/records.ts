@@ -8,7 +8,10 @@ import { type Answer, changed, unchanged } from "../output.ts";
 
 async function note(project: Project, id: string, words: string[]): Promise<Answer> {
   const added = await addNote(project, id, await textOf(words));
-  return { json: { note: added }, text: changed(`Noted in the thread of ${added.task}.`) };
+  const text = added.applied
+    ? `Noted in the thread of ${added.task}.`
+    : `Stored. It joins the thread of ${added.task} once the ledger can be written.`;
+  return { json: { note: added }, text: changed(text) };
 }
 
 async function decide(project: Project, words: string[], { why }: { why: string }): Promise<Answer> {

@@ -38,44 +38,16 @@ function withFieldOptions(command: Command): Command {
     .option("--accept <command>", "add an acceptance command; may be repeated", each);
 }
 
+const FIELD_OPTIONS = [
+  ...["title", "status", "priority", "agent", "deps", "labels", "category", "scope", "mayChange"],
+  ...["strong", "commitTitle", "playbook", "reason"],
+];
+
 /** An empty value removes its field. */
 function patchOf(options: FieldOptions): TaskPatch {
-  const {
-    title,
-    status,
-    priority,
-    agent,
-    deps,
-    labels,
-    category,
-    scope,
-    mayChange,
-    strong,
-    commitTitle,
-    playbook,
-    reason,
-  } = options;
-  const given = {
-    title,
-    status,
-    priority,
-    agent,
-    deps,
-    labels,
-    category,
-    scope,
-    mayChange,
-    strong,
-    commitTitle,
-    playbook,
-    reason,
-  };
-  if (title?.trim() === "") refuse(USAGE, "The title is empty.", 'Give one: --title "…"');
-  return Object.fromEntries(
-    Object.entries(given).flatMap(([field, value]) =>
-      value === undefined ? [] : [[field, value === "" ? null : value]],
-    ),
-  );
+  if (options.title?.trim() === "") refuse(USAGE, "The title is empty.", 'Give one: --title "…"');
+  const given = Object.entries(options).filter(([field]) => FIELD_OPTIONS.includes(field));
+  return Object.fromEntries(given.map(([field, value]) => [field, value === "" ? null : value]));
 }
 
 async function task(
