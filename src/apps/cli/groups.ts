@@ -21,7 +21,15 @@ const GROUPS: CommandGroup[] = [
 
   { heading: "Plan", names: ["board"], load: () => import("./commands/board.ts") },
 
-  { heading: "Plan", names: ["note", "decide", "close", "commit"], load: () => import("./commands/records.ts") },
+  { heading: "Plan", names: ["note", "decide", "commit"], load: () => import("./commands/records.ts") },
+
+  { heading: "Work", names: ["dispatch", "rework", "resume"], load: () => import("./commands/dispatch.ts") },
+
+  { heading: "Work", names: ["report", "wait", "close"], load: () => import("./commands/report.ts") },
+
+  { heading: "Crew", names: ["peek", "attach", "stop", "down"], load: () => import("./commands/seats.ts") },
+
+  { heading: "Crew", names: ["run-seat"], load: () => import("./commands/run-seat.ts") },
 
   { heading: "Talk", names: ["say", "ask", "inbox", "context"], load: () => import("./commands/mail.ts") },
 

@@ -1,6 +1,6 @@
 import { normalize } from "node:path";
 import { z } from "zod";
-import { duration, listOf, oneOf, section, text, wholeNumber, words } from "./config-values.ts";
+import { duration, listOf, mebibytes, oneOf, section, text, wholeNumber, words } from "./config-values.ts";
 import { harnessAdvice, isHarnessName } from "./harness-names.ts";
 import { isSeatName, SEAT_NAME_RULE } from "./seats.ts";
 
@@ -63,6 +63,15 @@ const limitsSchema = section({
   rework: wholeNumber(0).default(3),
   /** For all of one task's acceptance commands together. */
   acceptance: duration.default(30 * MINUTE),
+  /** Agents at once on one model. */
+  models: z.record(z.string(), wholeNumber(1), "must give each model as `vendor/model: 2`").default({}),
+  /** No new task starts while this many reports have no verdict. */
+  backlog: wholeNumber(1).default(20),
+  /** What must be free for an agent to start. */
+  memory: mebibytes.default(200),
+  disk: mebibytes.default(200),
+  /** An agent that shows no sign of work for this long is stalled. */
+  stall: duration.default(20 * MINUTE),
 });
 
 const settings = {

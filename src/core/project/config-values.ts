@@ -81,3 +81,11 @@ export function durationText(milliseconds: number): string {
   const unit = (["h", "m", "s"] as const).find((candidate) => milliseconds % ms(`1${candidate}`) === 0) ?? "ms";
   return `${milliseconds / ms(`1${unit}`)}${unit}`;
 }
+
+const SIZE = "must be a size such as 500MB or 2GB";
+
+/** In MiB, which a bare number counts too. */
+export const mebibytes = z
+  .string(SIZE)
+  .regex(/^\d+(\.\d+)? ?([mg](i?b)?)?$/i, SIZE)
+  .transform((typed) => Math.round(Number.parseFloat(typed) * (/g/i.test(typed) ? 1024 : 1)));

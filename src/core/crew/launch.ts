@@ -1,0 +1,123 @@
+import { mkdirSync } from "node:fs";
+import { isAbsolute } from "node:path";
+import { which } from "#system/exec.ts";
+import { listFolder, remove, writeAtomic, writeJson } from "#system/files.ts";
+import { timeId } from "#system/ids.ts";
+import { errorMessage, type Problem, problemsOf, refuse } from "#system/problems.ts";
+import { isAlive, thisProcess } from "#system/processes.ts";
+import { selfCommand } from "#system/self.ts";
+import { timestamp } from "#system/text.ts";
+import { runInWindow } from "#system/tmux.ts";
+import { waitFor } from "#system/watch.ts";
+import { configuredCommand } from "../harness/command.ts";
+import { loadHarness } from "../harness/registry.ts";
+import type { SeatConfig } from "../project/config-schema.ts";
+import type { Project } from "../project/project.ts";
+import { agentEnvironment, freePort, promptFileOf } from "./agent-environment.ts";
+import { endAgent, orderFile } from "./end-agent.ts";
+import { launchFolder, type Run, readRun, runFile, type SeatRecord, seatFolder, writeSeat } from "./seat-record.ts";
+import { peek, tmuxServer } from "./window.ts";
+
+/** All that a window's runner is told. It holds the environment, so its file is private and is read only once. */
+export interface Order {
+  root: string;
+  record: SeatRecord;
+  config: SeatConfig;
+  env: NodeJS.ProcessEnv;
+  checks: string[];
+  resume?: string;
+  /** `optional` where the branch itself may have broken setup, which only its agent can mend. */
+  setup: "required" | "optional" | "none";
+}
+
+export interface LaunchRequest
+  extends Pick<SeatRecord, "seat" | "purpose" | "task" | "branch" | "cwd" | "model">,
+    Pick<Order, "checks" | "resume" | "setup"> {
+  prompt: string;
+}
+
+const START_TIMEOUT = 60_000;
+
+export function seatConfig({ config }: Project, seat: string): SeatConfig {
+  return seat === "pm" ? config.pm : (config.agents[seat] as SeatConfig);
+}
+
+/** What would keep a seat's agent from starting, as far as can be told beforehand. */
+export async function launchProblems(project: Project, seat: string | undefined): Promise<Problem[]> {
+  const missing = (program: string, fix: string): Problem[] => [
+    { code: "not-installed", message: `${program} is not on PATH.`, fix: `${fix}, then run: team doctor` },
+  ];
+  const problems = which("tmux") ? [] : missing("tmux", "Install it (apt install tmux, or brew install tmux)");
+  if (!seat) return problems;
+  const config = seatConfig(project, seat);
+  const key = seat === "pm" ? "pm" : `agents.${seat}`;
+  try {
+    const harness = await loadHarness(config.harness);
+    const program =
+      configuredCommand(config)?.[0] ??
+      harness.program ??
+      refuse("no-command", `The seat ${seat} has no command.`, `Give it one: team config set ${key}.command PROGRAM`);
+    // A relative path is one in the worktree, and setup may be what puts it there.
+    const inWorktree = program.includes("/") && !isAbsolute(program);
+    if (inWorktree || which(program, config.env.PATH)) return problems;
+    return [...problems, ...missing(program, `Install it or change ${key} in the config`)];
+  } catch (error) {
+    return [...problems, ...problemsOf(error)];
+  }
+}
+
+/** Keeps the launch before this one, whose logs may say why it had to be replaced. */
+function forgetOldLaunches(project: Project, seat: string): void {
+  for (const launch of listFolder(seatFolder(project, seat, "launches"))
+    .sort()
+    .slice(0, -1)) {
+    remove(runFile(project, { seat, launch }));
+    remove(launchFolder(project, { seat, launch }));
+  }
+}
+
+async function untilStarted(project: Project, record: SeatRecord): Promise<void> {
+  const settled = (): Run | undefined => {
+    const run = readRun(project, record);
+    return run.child || run.exit || (run.runner && !isAlive(run.runner)) ? readRun(project, record) : undefined;
+  };
+  const folders = (): string[] => [seatFolder(project, record.seat)];
+  const run = await waitFor(settled, { folders, pollMs: 100, timeoutMs: START_TIMEOUT });
+  if (run?.child) return;
+  const cause = run?.exit?.cause ?? `its window shows:\n${(await peek(project, record.seat, 15)).output}`;
+  refuse("not-started", `The agent of ${record.seat} did not start: ${cause}`, "Check the seat: team doctor");
+}
+
+/**
+ * Starts an agent in the seat's window, and returns once it or its setup really runs. The caller holds the crew lock
+ * and has ended the seat's last agent. `beforeStart` runs once the seat shows as starting.
+ */
+export async function launch(
+  project: Project,
+  { prompt, checks, resume, setup, ...assignment }: LaunchRequest,
+  beforeStart?: () => Promise<void>,
+): Promise<SeatRecord> {
+  const { seat } = assignment;
+  const config = seatConfig(project, seat);
+  const port = await freePort(project);
+  const record: SeatRecord = { ...assignment, launch: timeId(), harness: config.harness, port, time: timestamp() };
+  forgetOldLaunches(project, seat);
+  mkdirSync(launchFolder(project, record, "harness"), { recursive: true, mode: 0o700 });
+  writeAtomic(promptFileOf(project, record), prompt, { durable: false });
+  writeSeat(project, { ...record, launcher: thisProcess() });
+  try {
+    await beforeStart?.();
+    const env = agentEnvironment(project, config, record);
+    const order: Order = { root: project.root, record, config, env, checks, resume, setup };
+    writeJson(orderFile(project, record), order, { mode: 0o600, durable: false });
+    const runner = selfCommand("run-seat", orderFile(project, record), runFile(project, record));
+    await runInWindow(tmuxServer(project), seat, runner);
+    await untilStarted(project, record);
+    return record;
+  } catch (error) {
+    await endAgent(project, seat, errorMessage(error));
+    throw error;
+  } finally {
+    writeSeat(project, record);
+  }
+}

@@ -1,0 +1,75 @@
+import { copyFileSync, existsSync, mkdirSync, renameSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { ifPresent, readText, remove, writeAtomic } from "#system/files.ts";
+import { git, gitOptional, resolveCommit, TEAM_IDENTITY, uncommittedPaths, updateRefs } from "#system/git.ts";
+import { timeId } from "#system/ids.ts";
+import { type Project, statePath } from "../project/project.ts";
+import { type Checkout, checkoutAt, currentBranch } from "../project/repository.ts";
+
+/** For what git cannot store: it goes to the state folder whole. */
+export function moveAside(project: Project, path: string): void {
+  const target = statePath(project, "saved", timeId(), relative(statePath(project, "worktrees"), path));
+  mkdirSync(dirname(target), { recursive: true });
+  renameSync(path, target);
+  project.observer.notice(`Moved ${path} to ${target}, since git cannot store it.`);
+}
+
+/** Says that this commit is safe elsewhere, so that a HEAD detached there is no leftover. */
+export function notePark({ gitDir }: Checkout, commit: string): void {
+  writeAtomic(join(gitDir, "team-parked"), commit, { durable: false });
+}
+
+async function hasStrayCommits(checkout: Checkout): Promise<boolean> {
+  if (await currentBranch(checkout)) return false;
+  const head = await resolveCommit(checkout.root, "HEAD");
+  if (!head || head === readText(join(checkout.gitDir, "team-parked"))) return false;
+  return (await git(checkout.root, ["for-each-ref", "--count=1", "--contains", head])) === "";
+}
+
+/** A commit of the files as they are. What is staged, where that is a third version, is its second parent. */
+async function snapshot({ root, gitDir }: Checkout, message: string): Promise<{ commit: string; key: string }> {
+  const index = join(gitDir, "team-index");
+  const commitOf = (tree: string, parents: string[]): Promise<string> =>
+    git(root, ["commit-tree", "--no-gpg-sign", "-m", message, ...parents.flatMap((id) => ["-p", id]), tree], {
+      env: TEAM_IDENTITY,
+    });
+  for (const stale of [index, `${index}.lock`]) remove(stale);
+  ifPresent(() => copyFileSync(join(gitDir, "index"), index));
+  const staged = await gitOptional(root, ["write-tree"], { index });
+  await git(root, ["add", "--all"], { index, config: { "core.safecrlf": "false" } });
+  const tree = await git(root, ["write-tree"], { index });
+  remove(index);
+  const head = await resolveCommit(root, "HEAD");
+  const parents = head ? [head] : [];
+  const headTree = head && (await git(root, ["rev-parse", `${head}^{tree}`]));
+  const third = staged && staged !== tree && staged !== headTree ? staged : undefined;
+  if (third) parents.push(await commitOf(third, parents));
+  // The same leftovers get the same name, however often they are saved.
+  const key = [head, tree, third].flatMap((id) => id?.slice(0, 8) ?? []).join("-");
+  return { commit: await commitOf(tree, parents), key };
+}
+
+/** Saves all that git does not ignore and no ref holds, and gives the ref. Undefined when there is nothing. */
+export async function saveLeftovers(project: Project, checkout: Checkout, label: string): Promise<string | undefined> {
+  const paths = await uncommittedPaths(checkout.root);
+  if (paths.length === 0 && !(await hasStrayCommits(checkout))) return undefined;
+  for (const path of paths) {
+    const folder = join(checkout.root, path);
+    if (!existsSync(join(folder, ".git"))) continue;
+    // Git lists a repository that is no submodule with a slash at its end.
+    const submodule = path.endsWith("/") ? undefined : checkoutAt(folder);
+    if (submodule) await saveLeftovers(project, submodule, `${label}-submodule`);
+    else moveAside(project, folder.replace(/\/$/, ""));
+  }
+  const { commit, key } = await snapshot(checkout, `Leftovers of ${label}`);
+  const ref = `refs/team/saved/${label}-${key}`;
+  if (await resolveCommit(project.root, ref)) return ref;
+  if (checkout.commonDir !== project.commonDir) {
+    await updateRefs(checkout.root, [`update ${ref} ${commit}`]);
+    const fetch = ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc"];
+    await git(project.root, [...fetch, checkout.root, ref], { config: { "protocol.file.allow": "always" } });
+  }
+  await updateRefs(project.root, [`update ${ref} ${commit}`]);
+  project.observer.notice(`Saved what was left in ${checkout.root}. See it: git show ${ref}`);
+  return ref;
+}

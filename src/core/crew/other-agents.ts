@@ -1,0 +1,70 @@
+import { remove } from "#system/files.ts";
+import { refuse, refuseAny } from "#system/problems.ts";
+import { readLedger } from "../ledger/ledger.ts";
+import type { Task } from "../ledger/task.ts";
+import type { Project } from "../project/project.ts";
+import { authorize } from "../project/rights.ts";
+import { requireSeat } from "../project/seats.ts";
+import { endAgent } from "./end-agent.ts";
+import { launch, launchProblems, seatConfig } from "./launch.ts";
+import { vacate } from "./release.ts";
+import { findRoom } from "./room.ts";
+import { readRoom } from "./room-reading.ts";
+import { isRunning, readRun, readSeat, type SeatRecord, withCrewLock } from "./seat-record.ts";
+import { conversationFile, resumableSession } from "./work-record.ts";
+import { prepareWorktree } from "./worktree.ts";
+
+/** Starts the PM in the project's root unless it runs. It goes on with its last conversation unless `fresh`. */
+export async function startPm(
+  project: Project,
+  { prompt, fresh }: { prompt: string; fresh?: boolean },
+): Promise<{ record: SeatRecord; started: boolean }> {
+  authorize(project, "dispatch");
+  const seat = "pm";
+  const { harness, model } = project.config.pm;
+  return withCrewLock(project, async () => {
+    const record = readSeat(project, seat);
+    if (record && isRunning(record, readRun(project, record))) return { record, started: false };
+    refuseAny(await launchProblems(project, seat));
+    await endAgent(project, seat);
+    if (fresh) remove(conversationFile(project, { seat }));
+    const resume = resumableSession(project, { seat }, harness);
+    const checks = project.config.gates.map((gate) => gate.run);
+    const request = { seat, purpose: "pm", cwd: project.root, model, prompt, resume, checks, setup: "none" } as const;
+    return { record: await launch(project, request), started: true };
+  });
+}
+
+export interface ReviewerRequest {
+  seat: string;
+  task: Task;
+  /** What it is to read. It gets a detached checkout, so nothing that it writes can land. */
+  commit: string;
+  prompt: string;
+}
+
+/** Starts an agent that reads another's work. It has the seat until it exits, or until `endReviewer`. */
+export async function startReviewer(project: Project, request: ReviewerRequest): Promise<SeatRecord> {
+  authorize(project, "review");
+  const { task, commit, prompt } = request;
+  const seat = requireSeat(project, request.seat, Object.keys(project.config.agents));
+  if (seat === task.agent) refuse("own-work", `${seat} wrote ${task.id}.`, "Name another seat. See them: team status");
+  const { model } = seatConfig(project, seat);
+  return withCrewLock(project, async () => {
+    const want = { task: { id: `the review of ${task.id}`, scope: [], category: null }, seat, continuing: true };
+    const { blockers = [] } = findRoom(project.config, readRoom(project, await readLedger(project)), want);
+    const waits = blockers.map((blocker) => ({ ...blocker, fix: "Try again when there is room. See: team status" }));
+    refuseAny([...waits, ...(await launchProblems(project, seat))]);
+    await endAgent(project, seat);
+    const cwd = await prepareWorktree(project, seat, { commit });
+    return launch(project, { seat, purpose: "review", task: task.id, cwd, model, prompt, checks: [], setup: "none" });
+  });
+}
+
+/** Frees the reviewer's seat, unless that has gone on to something else. */
+export function endReviewer(project: Project, { seat, launch }: Pick<SeatRecord, "seat" | "launch">): Promise<void> {
+  return withCrewLock(project, async () => {
+    const record = readSeat(project, seat);
+    if (record?.launch === launch && !record.released) await vacate(project, record);
+  });
+}

@@ -1,0 +1,105 @@
+import { type Problem, problemsOf, Refusal, refuseAny } from "#system/problems.ts";
+import { some } from "#system/text.ts";
+import { unmetDependencies } from "../ledger/dependencies.ts";
+import { findTask, findUnreadable, type Ledger, readLedger } from "../ledger/ledger.ts";
+import type { Task } from "../ledger/task.ts";
+import { sameId } from "../ledger/task-id.ts";
+import { isBaseCheckedOut, type Project } from "../project/project.ts";
+import { may } from "../project/rights.ts";
+import { roster } from "../project/seats.ts";
+import { launchProblems } from "./launch.ts";
+import { dequeue, enqueue, readQueue, stillWaits, type WorkRequest } from "./queue.ts";
+import { findRoom } from "./room.ts";
+import { readRoom, wantOf } from "./room-reading.ts";
+import { withCrewLock } from "./seat-record.ts";
+import { settle } from "./settle.ts";
+import { launchWork, listeningAgent, mailWork, messageAgent, type Started } from "./start-work.ts";
+
+export interface Waiting {
+  task: Task;
+  /** What it waits for in the queue. */
+  waiting: Problem[];
+}
+
+export type Placed = Started | Waiting;
+
+export function dependencyProblems(ledger: Ledger, task: Task): Problem[] {
+  const unmet = task.status === "todo" || !task.branch ? unmetDependencies(ledger, task) : [];
+  if (unmet.length === 0) return [];
+  const described = unmet.map((id) => `${id} (${findTask(ledger, id)?.status ?? "no such task"})`);
+  const fix = `Finish ${some(unmet)} first, or let it wait its turn: team dispatch ${task.id} --queue`;
+  return [{ code: "unmet-dependency", message: `${task.id} depends on ${some(described)}.`, fix }];
+}
+
+/** The seat that is to have the task, where that is a person or a guest and so gets it by mail. */
+export function mailedSeat(project: Project, task: Task, seat = task.agent ?? ""): string | undefined {
+  const name = roster(project).find((known) => sameId(known, seat));
+  return name && !Object.hasOwn(project.config.agents, name) ? name : undefined;
+}
+
+/**
+ * Gives a task to an agent, under the crew lock. Where it lacks only room or its dependencies, it is refused, or with
+ * `queue` left waiting there.
+ */
+export async function placeWork(
+  project: Project,
+  ledger: Ledger,
+  task: Task,
+  request: Omit<WorkRequest, "id">,
+  queue: boolean,
+): Promise<Placed> {
+  const guest = mailedSeat(project, task, request.seat);
+  const want = wantOf(project, task, request);
+  const { place, blockers = [] } = guest ? {} : findRoom(project.config, readRoom(project, ledger), want);
+  const waiting = [...(task.status === "wip" ? [] : dependencyProblems(ledger, task)), ...blockers];
+  const faults = guest ? [] : await launchProblems(project, place?.seat ?? want.seat);
+  refuseAny(queue ? faults : [...waiting, ...faults]);
+  if (waiting.length > 0) {
+    enqueue(project, { ...request, id: task.id }, task.status === "wip");
+    return { task, waiting };
+  }
+  if (!place) return mailWork(project, ledger, task, guest as string);
+  const agent = task.status === "todo" || request.model ? undefined : listeningAgent(project, task);
+  return agent?.seat === place.seat
+    ? messageAgent(project, ledger, task, agent)
+    : launchWork(project, ledger, task, place);
+}
+
+/** As `startQueued`, for a caller that holds the crew lock. It stops short of the task named, whose turn has come. */
+export async function drainQueue(project: Project, until?: string): Promise<Started[]> {
+  const started: Started[] = [];
+  let ledger: Ledger | undefined;
+  for (const entry of readQueue(project)) {
+    const { id, seat, model } = entry;
+    if (until && sameId(id, until)) break;
+    ledger ??= await readLedger(project);
+    const task = findTask(ledger, id);
+    if (!stillWaits(entry, task)) {
+      if (!findUnreadable(ledger, id)) dequeue(project, id);
+      continue;
+    }
+    try {
+      const placed = await placeWork(project, ledger, task, { seat, model }, true);
+      if ("waiting" in placed) continue;
+      project.observer.notice(`${task.id} had its turn, and went to ${placed.seat.name}.`);
+      started.push(placed);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      // Left there, it would fail again at every turn.
+      dequeue(project, id);
+      const [problem] = problemsOf(error);
+      project.observer.notice(`${id} has left the queue. ${problem?.message} Try again: team dispatch ${id}`);
+    }
+    ledger = undefined;
+  }
+  return started;
+}
+
+/** Starts each queued task that has room by now. Does nothing for a seat that may not dispatch. */
+export async function startQueued(project: Project): Promise<Started[]> {
+  if (readQueue(project).length === 0 || !may(project, "dispatch") || !(await isBaseCheckedOut(project))) return [];
+  return withCrewLock(project, async () => {
+    await settle(project);
+    return drainQueue(project);
+  });
+}

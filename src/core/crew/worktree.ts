@@ -1,0 +1,151 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { isInside, listFolder, readText, remove, writeAtomic } from "#system/files.ts";
+import { type GitOptions, git, gitList, gitOptional, resolveCommit, updateRefs } from "#system/git.ts";
+import { refuse } from "#system/problems.ts";
+import { endTree, TREE_VARIABLE } from "#system/process-tree.ts";
+import { checkOutSubmodules } from "#system/submodules.ts";
+import { copyLocalFiles, localFiles } from "../project/local-files.ts";
+import { type Project, statePath } from "../project/project.ts";
+import { type Checkout, checkoutAt, checkoutsOf, currentBranch, linkedWorktrees } from "../project/repository.ts";
+import { moveAside, notePark, saveLeftovers } from "./leftovers.ts";
+import { readSeat, seatFolder, seatMark, worktreeOf } from "./seat-record.ts";
+import { updateWork } from "./work-record.ts";
+import { clearDeadLocks, mendedWorktree, registeredGitDir } from "./worktree-repair.ts";
+
+// All of this runs under the crew lock, with the seat's agent ended.
+
+export interface Target {
+  commit: string;
+  /** Without one, HEAD is detached. */
+  branch?: string;
+}
+
+/** A rebase detaches HEAD, and still has its branch. */
+async function heldBranch(checkout: Pick<Checkout, "root" | "gitDir">): Promise<string | undefined> {
+  const rebased = ["rebase-merge", "rebase-apply"].map((name) => readText(join(checkout.gitDir, name, "head-name")));
+  return (await currentBranch(checkout)) ?? /^refs\/heads\/(.+)/.exec(rebased.join(""))?.[1];
+}
+
+function isSeatWorktree(project: Project, root: string): boolean {
+  return isInside(statePath(project, "worktrees"), root);
+}
+
+/** A checkout of the user's own that has the branch. */
+export async function foreignHolder(project: Project, branch: string): Promise<string | undefined> {
+  for (const checkout of checkoutsOf(project, project.root)) {
+    if (!isSeatWorktree(project, checkout.root) && (await heldBranch(checkout)) === branch) return checkout.root;
+  }
+  return undefined;
+}
+
+/** Saves a seat's leftovers, and tells the task that made them where they are. */
+export async function saveSeatLeftovers(project: Project, seat: string, checkout: Checkout): Promise<boolean> {
+  const { task, purpose } = readSeat(project, seat) ?? {};
+  const saved = await saveLeftovers(project, checkout, task ? `${task}/${seat}` : seat);
+  if (saved && task && purpose === "work") updateWork(project, task, { saved });
+  return saved !== undefined;
+}
+
+function forgetOperations({ gitDir }: Checkout): void {
+  for (const name of listFolder(gitDir)) if (/^(rebase-|sequencer$|BISECT_)/.test(name)) remove(join(gitDir, name));
+}
+
+/** Takes a branch out of whichever seat has it, other than `except`. The files there stay, and are saved. */
+export async function freeBranch(project: Project, branch: string, except?: string): Promise<void> {
+  for (const linked of linkedWorktrees(project.commonDir)) {
+    const { root, gitDir } = linked;
+    if (root === except || !isSeatWorktree(project, root)) continue;
+    if ((await heldBranch({ root: existsSync(root) ? root : gitDir, gitDir })) !== branch) continue;
+    const checkout = mendedWorktree(project, root);
+    if (!checkout) {
+      remove(gitDir);
+      continue;
+    }
+    await clearDeadLocks(checkout, branch);
+    await saveSeatLeftovers(project, root.slice(root.lastIndexOf("/") + 1), checkout);
+    forgetOperations(checkout);
+    const head = await resolveCommit(root, "HEAD");
+    if (!head) continue;
+    notePark(checkout, head);
+    await updateRefs(root, ["option no-deref", `update HEAD ${head}`]);
+  }
+}
+
+async function createWorktree(project: Project, root: string, commit: string, options: GitOptions): Promise<Checkout> {
+  const stale = registeredGitDir(project, root);
+  if (stale) remove(stale);
+  await git(project.root, ["worktree", "add", "--quiet", "--no-checkout", "--detach", root, commit], options);
+  return checkoutAt(root) as Checkout;
+}
+
+async function switchTo(checkout: Checkout, { commit, branch }: Target, options: GitOptions): Promise<void> {
+  forgetOperations(checkout);
+  if (!branch) notePark(checkout, commit);
+  const where = branch ? ["--no-track", "-B", branch] : ["--detach"];
+  await git(
+    checkout.root,
+    ["checkout", "--quiet", "--force", "--no-recurse-submodules", ...where, commit, "--"],
+    options,
+  );
+}
+
+async function clearOut(project: Project, seat: string, checkout: Checkout, options: GitOptions): Promise<void> {
+  if (!(await saveSeatLeftovers(project, seat, checkout))) return;
+  await git(checkout.root, ["clean", "-fdq"], options);
+}
+
+/** A copy that git does not ignore would go into the worker's next commit, secrets and all. */
+async function copyIgnoredFiles(project: Project, root: string): Promise<void> {
+  const paths = localFiles(project);
+  if (paths.length === 0) return;
+  copyLocalFiles(project, root);
+  const args = ["ls-files", "-z", "--others", "--exclude-standard", "--", ...paths.map((path) => `:(literal)${path}`)];
+  const exposed = await gitList(root, args);
+  if (exposed.length === 0) return;
+  for (const path of exposed) remove(join(root, path));
+  refuse(
+    "copy-not-ignored",
+    `The config's copy brings in ${exposed[0]}, which git does not ignore, so a worker could commit it.`,
+    `Add it to .gitignore and commit that on ${project.config.base}, then run the same command again.`,
+  );
+}
+
+/** Brings a seat's worktree to the target. One that is there already keeps its uncommitted files. */
+export async function prepareWorktree(project: Project, seat: string, target: Target): Promise<string> {
+  const root = worktreeOf(project, seat);
+  // Says, while it exists, that the folder is half made ("new") or half switched.
+  const marker = seatFolder(project, seat, "preparing");
+  const interrupted = readText(marker);
+  const mark = `${seatMark(project, seat)}-git`;
+  const options: GitOptions = { uninterruptible: true, env: { [TREE_VARIABLE]: mark } };
+  if (interrupted) await endTree({ mark });
+  if (interrupted === "new") remove(root);
+  if (target.branch) await freeBranch(project, target.branch, root);
+
+  let checkout = mendedWorktree(project, root);
+  if (checkout) {
+    await clearDeadLocks(checkout, target.branch);
+    const onBranch = !interrupted && target.branch && (await heldBranch(checkout)) === target.branch;
+    if (onBranch && (await resolveCommit(root, `refs/heads/${target.branch}`)) === target.commit) {
+      await copyIgnoredFiles(project, root);
+      return root;
+    }
+    const sameRules = ["diff-tree", "--quiet", "-r", "HEAD", target.commit, "--", "*.gitignore"];
+    const [unchanged] = await Promise.all([gitOptional(root, sameRules), clearOut(project, seat, checkout, options)]);
+    writeAtomic(marker, "switch", { durable: false });
+    await switchTo(checkout, target, options);
+    await checkOutSubmodules(root, project.commonDir, true);
+    // What only the last branch ignored would now pass for the next worker's own files.
+    if (unchanged === undefined || interrupted) await clearOut(project, seat, checkout, options);
+  } else {
+    if (existsSync(root)) moveAside(project, root);
+    writeAtomic(marker, "new");
+    checkout = await createWorktree(project, root, target.commit, options);
+    await switchTo(checkout, target, options);
+    await checkOutSubmodules(root, project.commonDir);
+  }
+  remove(marker);
+  await copyIgnoredFiles(project, root);
+  return root;
+}

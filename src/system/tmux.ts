@@ -1,0 +1,115 @@
+import { type ExecResult, exec } from "./exec.ts";
+import { refuse } from "./problems.ts";
+import { TREE_VARIABLE } from "./process-tree.ts";
+
+/** A tmux server of our own. It reads no config of the user's, and its panes are addressed only by id. */
+export interface TmuxServer {
+  socket: string;
+  /** Finds the server and its panes' processes again, should the socket be deleted. */
+  mark: string;
+}
+
+const SESSION = "team";
+const LAST_WINDOW = `=${SESSION}:{end}`;
+const OWNER_OPTION = "@owner";
+
+/** All that the server sees of our environment, since every pane inherits what it was started with. */
+const INHERITED = /^(PATH|HOME|USER|LOGNAME|SHELL|TERM|TERMINFO(_DIRS)?|LANG|LC_\w+|TZ|LD_LIBRARY_PATH)$/;
+
+const OPTIONS = {
+  "remain-on-exit": "on",
+  "history-limit": "10000",
+  "escape-time": "10",
+  "extended-keys": "on",
+  "focus-events": "on",
+  mouse: "on",
+  "status-right": "Ctrl-b d leaves, Ctrl-b w lists seats",
+};
+
+/** tmux takes an argument that ends in a semicolon for the end of a command. */
+function literal(argument: string): string {
+  return argument.replace(/;$/, "\\;");
+}
+
+export function tmuxArguments({ socket }: TmuxServer, ...commands: string[][]): string[] {
+  const chain = commands.flatMap((command, at) => [...(at > 0 ? [";"] : []), ...command.map(literal)]);
+  return ["-u", "-S", socket, "-f", "/dev/null", ...chain];
+}
+
+function tryTmux(server: TmuxServer, ...commands: string[][]): Promise<ExecResult> {
+  const inherited = Object.entries(process.env).filter(([name]) => INHERITED.test(name));
+  const env = { ...Object.fromEntries(inherited), [TREE_VARIABLE]: server.mark };
+  return exec("tmux", tmuxArguments(server, ...commands), { cwd: "/", env, timeoutMs: 30_000 });
+}
+
+/** Undefined where the server or the pane is gone. */
+async function ask(server: TmuxServer, ...commands: string[][]): Promise<string | undefined> {
+  const result = await tryTmux(server, ...commands);
+  return result.exitCode === 0 ? result.stdout.toString() : undefined;
+}
+
+async function tell(server: TmuxServer, ...commands: string[][]): Promise<void> {
+  const { exitCode, stderr } = await tryTmux(server, ...commands);
+  // A server that cannot make its socket says so, and still exits 0.
+  if (exitCode === 0 && stderr === "") return;
+  refuse("tmux", `tmux failed: ${stderr.trim() || `exit code ${exitCode}`}`, "Check tmux: team doctor");
+}
+
+/** To tmux, an empty target means whichever pane is current. */
+function target(pane: string): string[] {
+  if (!/^%\d+$/.test(pane)) throw new Error(`"${pane}" is not the id of a tmux pane.`);
+  return ["-t", pane];
+}
+
+/** Pane ids by their owner's name. Undefined when no server runs. */
+export async function listPanes(server: TmuxServer): Promise<Map<string, string> | undefined> {
+  const listing = await ask(server, ["list-panes", "-s", "-t", `=${SESSION}:`, "-F", `#{pane_id} #{${OWNER_OPTION}}`]);
+  if (listing === undefined) return undefined;
+  const rows = listing.split("\n").map((line) => line.split(" "));
+  return new Map(rows.flatMap(([pane, owner]) => (pane && owner ? [[owner, pane]] : [])));
+}
+
+/** Runs a program, with no shell, in the owner's window. The window and the server are made as needed. */
+export async function runInWindow(server: TmuxServer, owner: string, command: string[]): Promise<void> {
+  const panes = await listPanes(server);
+  const pane = panes?.get(owner);
+  if (pane)
+    return tell(server, ["respawn-pane", "-k", ...target(pane), ...command], ["clear-history", ...target(pane)]);
+  const claim = ["set-option", "-p", "-t", LAST_WINDOW, OWNER_OPTION, owner];
+  if (panes) return tell(server, ["new-window", "-d", "-a", "-t", LAST_WINDOW, "-n", owner, ...command], claim);
+  const options = Object.entries(OPTIONS).map((option) => ["set-option", "-gq", ...option]);
+  const session = ["new-session", "-d", "-s", SESSION, "-x", "160", "-y", "50", "-n", owner, ...command];
+  return tell(server, ["start-server"], ...options, session, claim);
+}
+
+/** The screen as plain text, after as many lines of its history as are asked for. Empty once the pane is gone. */
+export async function readPane(server: TmuxServer, pane: string, history = 0): Promise<string> {
+  return (await ask(server, ["capture-pane", "-p", "-J", ...target(pane), "-S", String(-history)])) ?? "";
+}
+
+export async function paneTitle(server: TmuxServer, pane: string): Promise<string> {
+  return ((await ask(server, ["display-message", "-p", ...target(pane), "#{pane_title}"])) ?? "").trimEnd();
+}
+
+/** Pastes one line and presses Enter. */
+export async function typeLine(server: TmuxServer, pane: string, line: string): Promise<void> {
+  const buffer = ["-b", `line${pane}`];
+  if (line) {
+    await tell(server, ["set-buffer", ...buffer, "--", line], ["paste-buffer", "-p", "-d", ...buffer, ...target(pane)]);
+    // A terminal program takes an Enter that comes with the paste for a part of it.
+    await new Promise((resolve) => setTimeout(resolve, 300));
+  }
+  await tell(server, ["send-keys", ...target(pane), "Enter"]);
+}
+
+/** The arguments of a tmux that shows a pane in this terminal, which may be one of the server's own. */
+export function attachArguments(server: TmuxServer, pane: string | undefined): string[] {
+  const inside = process.env.TMUX?.startsWith(`${server.socket},`);
+  const destination = pane ? target(pane) : ["-t", `=${SESSION}:`];
+  return tmuxArguments(server, [inside ? "switch-client" : "attach-session", ...destination]);
+}
+
+/** Says whether a server was running. */
+export async function killServer(server: TmuxServer): Promise<boolean> {
+  return (await ask(server, ["kill-server"])) !== undefined;
+}
