@@ -8,12 +8,14 @@ export interface CommandGroup {
 }
 
 // One entry per file in commands/, in the order that help lists them.
-const GROUPS: CommandGroup[] = [
+export const GROUPS: CommandGroup[] = [
   { heading: "Set up", names: ["init", "bootstrap"], load: () => import("./commands/init.ts") },
 
-  { heading: "Set up", names: ["doctor", "version"], load: () => import("./commands/doctor.ts") },
+  { heading: "Set up", names: ["doctor"], load: () => import("./commands/doctor.ts") },
 
   { heading: "Set up", names: ["config"], load: () => import("./commands/config.ts") },
+
+  { heading: "Set up", names: ["version", "commands"], load: () => import("./commands/about.ts") },
 
   { heading: "Plan", names: ["task", "set"], load: () => import("./commands/tasks.ts") },
 

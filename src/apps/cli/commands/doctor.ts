@@ -26,9 +26,4 @@ export function register(program: Command): void {
     .command("doctor")
     .description("check git, tmux, the agent CLIs, the gates, the ledger and capacity")
     .action(answering(doctor));
-
-  program
-    .command("version")
-    .description("print the version")
-    .action(answering(() => ({ json: { version, node: process.versions.node }, text: version })));
 }

@@ -6,7 +6,7 @@ import { type Finding, failure, fine } from "./finding.ts";
 const VERSION_TIMEOUT_MS = 20_000;
 
 const PROGRAMS = [
-  { name: "git", flag: "--version", oldest: "2.31" },
+  { name: "git", flag: "--version", oldest: "2.38" },
   { name: "tmux", flag: "-V", oldest: "3.0" },
   { name: "bash", flag: "--version", oldest: "3.2" },
 ];
