@@ -41,22 +41,23 @@ export class Courier {
     markRead(project, seat, received);
   }
 
-  /** Does what can be done now. Says whether mail is left that an idle agent has not taken. */
+  /** Does what can be done now. Says whether an idle agent has mail on its way. */
   async step(state: AgentState): Promise<boolean> {
-    const mail = this.#undelivered(state);
+    const mail = this.#unread(state);
     if (state.phase !== "idle") {
       this.stop();
       return false;
     }
-    const { delivery } = this.#harness;
-    if (mail.length === 0) {
+    const delivery = state.needsTyping ? undefined : this.#harness.delivery;
+    const news = mail.filter(({ id }) => !this.#announced.has(id));
+    if ((delivery ? mail : news).length === 0) {
       this.#setListening(delivery !== undefined || (await this.#inputBox()) === "");
       return false;
     }
     const sent = this.#sent;
     if (delivery && !sent) await this.#send(delivery, mail, state, delivery.patienceMs);
-    else if (sent && Date.now() < Math.max(sent.at, state.since) + sent.patienceMs) return true;
-    else if (this.#harness.inputBox) await this.#type(mail, state);
+    else if (delivery && sent && Date.now() < Math.max(sent.at, state.since) + sent.patienceMs) return true;
+    else if (this.#harness.inputBox && news.length > 0) await this.#type(news, state);
     else if (delivery && sent) await this.#send(delivery, mail, state, sent.patienceMs * 2);
     return true;
   }
@@ -65,12 +66,13 @@ export class Courier {
     this.#setListening(false);
   }
 
-  #undelivered({ turns }: AgentState): Message[] {
+  /** Also forgets the attempts that have come to an end. */
+  #unread({ turns }: AgentState): Message[] {
     if (this.#typed && turns > this.#typed.turns) {
       for (const id of this.#typed.ids) this.#announced.add(id);
       this.#typed = undefined;
     }
-    const mail = unreadMail(this.#agent.project, this.#agent.seat).filter(({ id }) => !this.#announced.has(id));
+    const mail = unreadMail(this.#agent.project, this.#agent.seat);
     if (this.#sent && !mail.some(({ id }) => this.#sent?.ids.includes(id))) {
       withdrawOffer(this.#channel);
       this.#sent = undefined;
@@ -87,12 +89,13 @@ export class Courier {
   async #type(mail: Message[], { turns }: AgentState): Promise<void> {
     if (this.#typed && Date.now() < this.#typed.at + TYPING_PATIENCE_MS) return;
     const box = await this.#inputBox();
-    const free = box === "" || box === POINTER;
+    // Our own line is still in the box when its Enter was lost.
+    const unsent = this.#typed !== undefined && box === POINTER;
+    const free = box === "" || unsent;
     this.#setListening(free);
     if (!free) return;
     withdrawOffer(this.#channel);
-    // Our own line is still in the box when its Enter was lost.
-    await this.#agent.pane.type(box === POINTER ? "" : POINTER);
+    await this.#agent.pane.type(unsent ? "" : POINTER);
     this.#typed = { ids: mail.map(({ id }) => id), at: Date.now(), turns };
   }
 

@@ -68,7 +68,7 @@ export interface Signal {
   phase?: "working" | "idle" | "dialog";
   /** What the dialog asks. */
   question?: string;
-  /** Why the model's latest request failed. */
+  /** Why the model's latest request failed. Empty when it did not. */
   error?: string;
   /** A tool call, not yet redacted. */
   doing?: string;
@@ -76,7 +76,11 @@ export interface Signal {
   transcript?: string;
   /** The ids of the messages that are in the turn's prompt. */
   received?: string[];
+  /** The CLI takes nothing through its own channel until a typed line has begun a turn. */
+  needsTyping?: boolean;
   usage?: Usage;
+  /** The reading of a meter, in US dollars, that may or may not start from zero on a resume. */
+  meter?: number;
   /** When it happened, where that may be long before it is read. */
   at?: number;
 }

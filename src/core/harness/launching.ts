@@ -1,11 +1,10 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { readText, remove, writeAtomic } from "#system/files.ts";
+import { remove, writeAtomic } from "#system/files.ts";
 import { nonce } from "#system/ids.ts";
 import { packagePath, selfCommand } from "#system/self.ts";
 import { shellQuote } from "#system/text.ts";
 import { mailFolder } from "../mail/mailbox.ts";
-import { statePath } from "../project/project.ts";
 import { configuredCommand } from "./command.ts";
 import type { Launch, RunningAgent } from "./harness.ts";
 import { offer } from "./inside/channel.ts";
@@ -81,18 +80,4 @@ export function hookCommand(channel: string, ...flags: string[]): string {
   return selfCommand("agent-hook", channel, ...flags)
     .map(shellQuote)
     .join(" ");
-}
-
-function conversationFile({ project, seat }: Launch, session: string): string {
-  return statePath(project, "conversations", seat, encodeURIComponent(session));
-}
-
-export function rememberTranscript(launch: Launch, session: string, transcript: string): void {
-  writeAtomic(conversationFile(launch, session), transcript, { durable: false });
-}
-
-/** The conversation to resume, unless its transcript is gone: the CLI would then exit, where a new one does the job. */
-export function resumable(launch: Launch): string | undefined {
-  const transcript = launch.resume && readText(conversationFile(launch, launch.resume));
-  return transcript && existsSync(transcript) ? launch.resume : undefined;
 }

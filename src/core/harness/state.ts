@@ -7,30 +7,43 @@ export interface AgentState extends Omit<Signal, "phase" | "received" | "at"> {
   phase: NonNullable<Signal["phase"]> | "starting";
   /** When the phase was last told. */
   since: number;
+  /** When a request was last known to fail or succeed, or else the turn began. */
+  checkedAt: number;
   /** How many turns have begun. */
   turns: number;
+  /** The conversation's cost, as the meter has added it up. */
+  cost?: number;
 }
 
-export function initialState(now: number): AgentState {
-  return { phase: "starting", since: now, turns: 0 };
+export function initialState(now: number, costSoFar?: number): AgentState {
+  return { phase: "starting", since: now, checkedAt: now, turns: 0, cost: costSoFar };
 }
 
+function withTotals(state: AgentState, { session = state.session, transcript, usage, meter }: Signal): AgentState {
+  const another = state.session !== undefined && session !== state.session;
+  const next = { ...state, session, ...(another && { transcript: undefined, usage: undefined, cost: undefined }) };
+  next.transcript = transcript ?? next.transcript;
+  next.usage = usage ?? next.usage;
+  if (meter === undefined) return next;
+  // The first reading of a resumed conversation may include what has been counted already.
+  const before = state.meter ?? (meter >= (state.cost ?? 0) ? (state.cost ?? 0) : 0);
+  return { ...next, meter, cost: (next.cost ?? 0) + (meter >= before ? meter - before : meter) };
+}
+
+/** Signals from a transcript or a probe can come late, or be from an earlier launch, so older news never wins. */
 export function advance(state: AgentState, signal: Signal, now: number): AgentState {
-  const { session = state.session, transcript, usage, phase, question, error, doing, at = now } = signal;
-  const kept = session === state.session ? state : undefined;
-  const next = { ...state, session, transcript: transcript ?? kept?.transcript, usage: usage ?? kept?.usage };
-  // A transcript also tells of earlier launches, and a probe's answer may be overtaken by a hook.
+  const { phase, question, doing, needsTyping, at = now } = signal;
+  const next = withTotals(state, signal);
+  const beginsTurn = phase === "working" && at >= state.since && (state.phase === "idle" || state.turns === 0);
+  const error = signal.error ?? (beginsTurn || doing ? "" : undefined);
+  if (beginsTurn) Object.assign(next, { turns: state.turns + 1, needsTyping: false });
+  if (error !== undefined && at >= state.checkedAt) Object.assign(next, { error: error || undefined, checkedAt: at });
   if (at < state.since) return next;
 
-  const beginsTurn = phase === "working" && (state.phase === "idle" || state.turns === 0);
-  if (beginsTurn) next.turns++;
-  if (beginsTurn || doing) next.error = undefined;
-  if (doing) next.doing = doing;
-  if (error !== undefined) next.error = error || undefined;
+  next.needsTyping = needsTyping ?? next.needsTyping;
+  next.doing = phase === "idle" ? undefined : (doing ?? state.doing);
   if (!phase) return next;
-  next.question = phase === "dialog" ? (state.question ?? question) : undefined;
-  if (phase === "idle") next.doing = undefined;
-  return { ...next, phase, since: at };
+  return { ...next, phase, since: at, question: phase === "dialog" ? (state.question ?? question) : undefined };
 }
 
 /** Waiting mends none of these, though some come with status 429. */
@@ -53,6 +66,6 @@ export function activityOf(state: AgentState, redact: Redactor): Activity {
     doing: shown(state.doing),
     // Before its first turn there is nothing to resume.
     session: state.turns > 0 ? state.session : undefined,
-    usage: state.usage,
+    usage: state.usage && { cost: state.cost, ...state.usage },
   };
 }

@@ -1,18 +1,20 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { ifPresent } from "#system/files.ts";
 import { errorMessage } from "#system/problems.ts";
 import { timestamp } from "#system/text.ts";
 import { watchFolders } from "#system/watch.ts";
 import { incomingFolders } from "../mail/mailbox.ts";
 import { projectRedactor } from "../project/local-files.ts";
+import { rememberConversation, resumable, resumedConversation } from "./conversations.ts";
 import { Courier } from "./courier.ts";
 import type { Activity, Harness, RunningAgent, Signal } from "./harness.ts";
 import { signalLog } from "./inside/channel.ts";
-import { channelOf, rememberTranscript } from "./launching.ts";
+import { channelOf } from "./launching.ts";
 import { loadHarness } from "./registry.ts";
 import { screenWatch } from "./screen-watch.ts";
-import { activityOf, advance, initialState } from "./state.ts";
+import { type AgentState, activityOf, advance, initialState } from "./state.ts";
 import { followRecords } from "./transcript.ts";
 
 /** Between looks at the screen. An idle agent with no mail is not looked at. */
@@ -28,22 +30,33 @@ interface Supervisor {
   stop(): void;
 }
 
+function whenChanged<T>(act: (value: T) => void): (value: T) => void {
+  let last: T | undefined;
+  return (value) => {
+    if (isDeepStrictEqual(value, last)) return;
+    act(value);
+    last = value;
+  };
+}
+
 function supervisor(agent: RunningAgent, harness: Harness, onActivity: (activity: Activity) => void): Supervisor {
   const redact = projectRedactor(agent.project, agent.cwd);
   const courier = new Courier(agent, harness);
   const newSignals = followRecords<Signal>(signalLog(channelOf(agent)));
   const look = screenWatch(agent, harness);
-  let state = initialState(Date.now());
+  let state = initialState(Date.now(), resumable(agent) ? resumedConversation(agent)?.cost : undefined);
   let transcript: { file: string; read: () => void } | undefined;
   let lookedAt = Date.now();
-  let published = "";
+  const remember = whenChanged(({ session, transcript, cost }: Pick<AgentState, "session" | "transcript" | "cost">) => {
+    if (session && transcript) rememberConversation(agent, session, { transcript, cost });
+  });
+  const publish = whenChanged(onActivity);
 
   const take = (signal: Signal | undefined): void => {
     if (signal) state = advance(state, signal, Date.now());
     if (signal?.received?.length) courier.confirm(signal.received);
   };
-  const followTranscript = (file: string, session: string): void => {
-    rememberTranscript(agent, session, file);
+  const followTranscript = (file: string): void => {
     const records = followRecords<never>(file);
     const reader = harness.transcriptReader?.();
     const read = (): void => {
@@ -54,14 +67,10 @@ function supervisor(agent: RunningAgent, harness: Harness, onActivity: (activity
   const read = (): void => {
     // The log is in order, so nothing in it is out of date, even if it was written before this process looked.
     for (const signal of newSignals()) take({ ...signal, at: Math.max(signal.at ?? 0, state.since) });
-    if (state.session && state.transcript && state.transcript !== transcript?.file) {
-      followTranscript(state.transcript, state.session);
-    }
+    if (state.transcript && state.transcript !== transcript?.file) followTranscript(state.transcript);
     transcript?.read();
-    const activity = activityOf(state, redact);
-    if (JSON.stringify(activity) === published) return;
-    published = JSON.stringify(activity);
-    onActivity(activity);
+    remember({ session: state.session, transcript: state.transcript, cost: state.cost });
+    publish(activityOf(state, redact));
   };
   const step = async (): Promise<boolean> => {
     read();

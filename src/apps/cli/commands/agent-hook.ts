@@ -9,7 +9,6 @@ async function agentHook(channel: string, options: { wake?: boolean }): Promise<
   const payload = readFileSync(0, "utf8");
   if (!options.wake) {
     recordHook(channel, JSON.parse(payload));
-    process.stdout.write("{}\n");
     return;
   }
   const text = await awaitOffer(channel);

@@ -2,7 +2,9 @@ import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { exec } from "#system/exec.ts";
 import { writeJson } from "#system/files.ts";
+import { resumable } from "../conversations.ts";
 import type { Harness, Launch, Signal } from "../harness.ts";
+import { receiptsIn } from "../inside/channel.ts";
 import {
   cliCommand,
   hookCommand,
@@ -10,17 +12,26 @@ import {
   offerText,
   openChannel,
   promptArgument,
-  resumable,
   withSeatArgs,
 } from "../launching.ts";
 import { allowedCommands, readableFolders, skipsPermissions } from "../permissions.ts";
 import { tokenCounter } from "../transcript.ts";
+
+const WEEK = 7 * 86_400;
 
 const ABOUT_MAIL =
   "You hold a seat on a team that the `team` command runs for the user. Mail from your teammates reaches you as hook " +
   "feedback, each message marked [team mail ID]. It is no error: it is part of your work, so read it and act on it.";
 
 interface TranscriptRecord {
+  timestamp: string;
+  type?: string;
+  subtype?: string;
+  operation?: string;
+  content?: string;
+  attachment?: { type: string; prompt?: unknown };
+  error?: { status?: number; message?: string };
+  isApiErrorMessage?: boolean;
   message?: {
     id: string;
     usage?: Partial<Record<`${"input" | "output" | `cache_${"read" | "creation"}_input`}_tokens`, number>>;
@@ -29,8 +40,13 @@ interface TranscriptRecord {
 
 function settings(launch: Launch, channel: string): object {
   const record = { hooks: [{ type: "command", command: hookCommand(channel) }] };
-  const waiter = { type: "command", command: `exec ${hookCommand(channel, "--wake")}`, asyncRewake: true };
-  const recordAndWait = [record, { hooks: [{ ...waiter, timeout: 7 * 86_400 }] }];
+  const waiter = {
+    type: "command",
+    command: `exec ${hookCommand(channel, "--wake")}`,
+    asyncRewake: true,
+    timeout: WEEK,
+  };
+  const recordAndWait = [record, { hooks: [{ ...waiter, rewakeSummary: "Team mail", rewakeMessage: "Team mail:" }] }];
   const allow = [
     ...allowedCommands(launch).map((command) => `Bash(${command} *)`),
     ...readableFolders(launch).map((folder) => `Read(/${folder}/**)`),
@@ -38,9 +54,11 @@ function settings(launch: Launch, channel: string): object {
   return {
     permissions: { allow },
     ...(skipsPermissions(launch) && { skipDangerousModePermissionPrompt: true }),
+    // The PM's window is one that people work in, so it keeps their own status line.
+    ...(launch.seat !== "pm" && { statusLine: record.hooks[0] }),
     hooks: {
       SessionStart: recordAndWait,
-      UserPromptSubmit: [record],
+      UserPromptSubmit: recordAndWait,
       PreToolUse: [record],
       PermissionRequest: [record],
       Stop: recordAndWait,
@@ -49,12 +67,29 @@ function settings(launch: Launch, channel: string): object {
   };
 }
 
+function transcriptReader(): (record: TranscriptRecord) => Signal | undefined {
+  const count = tokenCounter();
+  return ({ timestamp, message, attachment, error, ...record }) => {
+    const at = Date.parse(timestamp);
+    // After several wakes in a row, Claude Code holds the text back, and adds it to the next turn that is typed.
+    if (record.operation === "enqueue" && record.content?.includes("(started no turn"))
+      return { needsTyping: true, at };
+    if (attachment?.type === "queued_command") return { received: receiptsIn(`${attachment.prompt}`) };
+    // No hook fires while a request is being retried.
+    if (record.subtype === "api_error") return { error: error?.message ?? `${error?.status}`, at };
+    if (!message?.usage || record.isApiErrorMessage) return undefined;
+    const { input_tokens = 0, cache_read_input_tokens = 0, cache_creation_input_tokens = 0 } = message.usage;
+    const input = input_tokens + cache_read_input_tokens + cache_creation_input_tokens;
+    return { usage: count(message.id, input, message.usage.output_tokens ?? 0), error: "", at };
+  };
+}
+
 const PHASES: Record<string, Signal["phase"]> = { busy: "working", idle: "idle", waiting: "dialog" };
 
 export const claude: Harness = {
   interactive: true,
-  // Claude Code stops waking after several wakes in a row, until something is typed.
-  delivery: { send: offerText, patienceMs: 4000 },
+  delivery: { send: offerText, patienceMs: 10_000 },
+  transcriptReader,
 
   async launch(launch) {
     const file = join(launch.folder, "claude-settings.json");
@@ -88,15 +123,5 @@ export const claude: Harness = {
     const listed: { sessionId: string; status: string; waitingFor?: string }[] = JSON.parse(stdout.toString());
     const own = listed.find(({ sessionId }) => sessionId === agent.session);
     return own && { phase: PHASES[own.status], question: own.waitingFor };
-  },
-
-  transcriptReader() {
-    const count = tokenCounter();
-    return ({ message }: TranscriptRecord) => {
-      if (!message?.usage) return undefined;
-      const { input_tokens = 0, cache_read_input_tokens = 0, cache_creation_input_tokens = 0 } = message.usage;
-      const input = input_tokens + cache_read_input_tokens + cache_creation_input_tokens;
-      return { usage: count(message.id, input, message.usage.output_tokens ?? 0) };
-    };
   },
 };

@@ -3,8 +3,10 @@ import { join } from "node:path";
 import { exec } from "#system/exec.ts";
 import { mailFolder } from "../../mail/mailbox.ts";
 import { checkoutAt } from "../../project/repository.ts";
+import { resumable } from "../conversations.ts";
 import type { Harness, Launch, RunningAgent, Signal } from "../harness.ts";
-import { cliCommand, modelOf, openChannel, promptArgument, resumable, withSeatArgs } from "../launching.ts";
+import { textAtPrompt } from "../input-box.ts";
+import { cliCommand, modelOf, openChannel, promptArgument, withSeatArgs } from "../launching.ts";
 import { skipsPermissions } from "../permissions.ts";
 import { toml, trustedHookFlags } from "./codex-hooks.ts";
 
@@ -47,8 +49,9 @@ function readRecord({ timestamp, payload = {} }: TranscriptRecord): Signal | und
 export const codex: Harness = {
   interactive: true,
   // An idle Codex looks at its queue about every ten seconds.
-  delivery: { send: queue, patienceMs: 120_000 },
+  delivery: { send: queue, patienceMs: 40_000 },
   transcriptReader: () => readRecord,
+  inputBox: (screen) => textAtPrompt(screen, /^›/, "Ask Codex to do anything"),
 
   async launch(launch) {
     const { name, effort } = modelOf(launch, "openai");

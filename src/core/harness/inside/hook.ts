@@ -19,6 +19,8 @@ export interface HookPayload {
   details?: unknown;
   error?: string;
   last_assistant_message?: string;
+  /** Claude Code tells this only to its status line, which is no hook and has no event name. */
+  cost?: { total_cost_usd?: number };
 }
 
 function signalOf(payload: HookPayload): Signal {
@@ -37,12 +39,14 @@ function signalOf(payload: HookPayload): Signal {
       return { phase: "dialog", question: describeCall("Allow", payload.details) };
     case "Stop":
     case "AfterAgent":
-    case "Interrupt":
       return { phase: "idle" };
+    case "Interrupt":
+      // Codex pauses its queue when a person interrupts it.
+      return { phase: "idle", needsTyping: true };
     case "StopFailure":
-      return { phase: "idle", error: `${payload.error}: ${payload.last_assistant_message ?? ""}` };
+      return { phase: "idle", error: `${payload.last_assistant_message ?? ""} (${payload.error})` };
     default:
-      return {};
+      return { meter: payload.cost?.total_cost_usd };
   }
 }
 

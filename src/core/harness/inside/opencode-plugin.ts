@@ -33,6 +33,7 @@ interface BusEvent {
     info?: { parentID?: string };
     status?: { type: string; message?: string };
     error?: { name: string; data?: { message?: string; statusCode?: number } };
+    part?: { type: string };
     permission?: string;
     patterns?: string[];
     questions?: { question: string }[];
@@ -58,10 +59,11 @@ function dialogSignal({ type, properties }: BusEvent): Signal | undefined {
   return /^(permission|question)\.(replied|rejected)$/.test(type) ? { phase: "working" } : undefined;
 }
 
-function turnSignal({ type, properties: { status, error } }: BusEvent): Signal | undefined {
+function turnSignal({ type, properties: { status, error, part } }: BusEvent): Signal | undefined {
   if (type === "session.error" && error && error.name !== "MessageAbortedError") {
     return { error: `${error.data?.statusCode ?? error.name} ${error.data?.message ?? ""}` };
   }
+  if (part?.type === "step-finish") return { error: "" };
   if (type !== "session.status") return undefined;
   return status?.type === "retry" ? { error: status.message } : { phase: status?.type === "idle" ? "idle" : "working" };
 }
@@ -105,7 +107,7 @@ export async function Team({ client }: { client: Client }): Promise<object> {
       const signal = dialogSignal(event) ?? (sessionID === session ? turnSignal(event) : undefined);
       if (!signal || !session) return;
       emit(channel, { ...signal, session });
-      if (signal.phase === "idle") emit(channel, { usage: await totalUsage(client, session) });
+      if (signal.phase === "idle" || signal.error === "") emit(channel, { usage: await totalUsage(client, session) });
     },
   };
 }

@@ -33,7 +33,7 @@ function totalUsage({ sessionManager }: Context): Usage {
 }
 
 function signalOf({ role, content, stopReason, errorMessage }: Message): Signal | undefined {
-  if (stopReason === "error") return { error: errorMessage };
+  if (role === "assistant") return { error: stopReason === "error" ? errorMessage : "" };
   if (role !== "user") return undefined;
   return { received: receiptsIn(typeof content === "string" ? content : content.map((part) => part.text).join("\n")) };
 }
@@ -57,9 +57,18 @@ export default function team(pi: Pi): void {
   report<{ title?: string }>("ui_prompt_start", ({ title }) => ({ phase: "dialog", question: title }));
   report("ui_prompt_end", (_, context) => ({ phase: context.isIdle() ? "idle" : "working" }));
 
+  let unheard: string | undefined;
+  const send = (text: string): void => {
+    unheard = text;
+    pi.sendUserMessage(text, { deliverAs: "followUp" });
+  };
+  pi.on("agent_start", () => (unheard = undefined));
+  // Without a model Pi drops the prompt, so it is given again once a person has signed in and picked one.
+  pi.on("model_select", () => unheard && send(unheard));
+
   let stop: (() => void) | undefined;
   pi.on("session_start", () => {
-    stop ??= onOffer(channel, (text) => pi.sendUserMessage(text, { deliverAs: "followUp" }));
+    stop ??= onOffer(channel, send);
   });
   pi.on("session_shutdown", () => {
     stop?.();
