@@ -9,7 +9,7 @@ import type { Task } from "./task.ts";
 /** Opens each attempt. Output that we quote is fenced or prefixed, and has this line taken out. */
 const ATTEMPT_MARK = "<!-- attempt -->";
 
-function renderAttempt(review: Review): string {
+export function renderAttempt(review: Review): string {
   const { approval, batch, changedTests, commands, diffstat } = review;
   const rows = commands.map((command) => [
     command.kind,
@@ -22,6 +22,8 @@ function renderAttempt(review: Review): string {
     inline(review.summary),
     approval && `Approved by ${inline(approval.by)} at ${approval.time}:\n\n${quote(approval.reason)}`,
     batch && batch.length > 1 && `Tested and landed together: ${batch.map(inline).join(", ")}.`,
+    review.pullRequest &&
+      `Pull request: <${encodeURI(review.pullRequest)}>${review.landed ? `, merged as ${review.landed}` : ""}.`,
     rows.length > 0 && table(["Kind", "Command", "Result", "Time"], rows),
     review.failure,
     ...review.holds.map((hold) => `### ${hold.reason}\n\n${inline(hold.summary)}\n\n${hold.detail}`.trimEnd()),
@@ -41,7 +43,15 @@ function headingOf(attempt: string): string {
 
 /** The record with this review first. An attempt with the same heading is the same run, and is replaced. */
 export function renderReviewRecord(task: Task, review: Review, previous: string | undefined): string {
-  const { holds: _holds, failure: _failure, conflicts: _conflicts, log: _log, files: _files, ...head } = review;
+  const {
+    holds: _holds,
+    failure: _failure,
+    conflicts: _conflicts,
+    log: _log,
+    files: _files,
+    rules: _rules,
+    ...head
+  } = review;
   const latest = renderAttempt(review);
   const earlier = attemptsIn(previous ?? "").filter((attempt) => headingOf(attempt) !== headingOf(latest));
   const brief = link("brief", `../tasks/${task.file.split("/").at(-1)}`);

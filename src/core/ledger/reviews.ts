@@ -62,6 +62,10 @@ export interface ReviewHead {
   approval?: Approval;
   /** The tasks that landed in the same move of the base, in order. */
   batch?: string[];
+  /** With `land: pr`, the pull request's address. */
+  pullRequest?: string;
+  /** The commit that the forge made of it. */
+  landed?: string;
 }
 
 export interface Review extends ReviewHead {
@@ -74,6 +78,8 @@ export interface Review extends ReviewHead {
   log?: string;
   /** The changed files with their line counts, as git prints them. */
   files: string;
+  /** A hash of the commands and of every rule in the brief and the config that the verdict rests on. */
+  rules: string;
 }
 
 export function reviewFile(id: string): string {
@@ -84,7 +90,11 @@ export function verdictLabel({ verdict, reason }: Pick<ReviewHead, "verdict" | "
   return reason ? `${verdict} ${reason}` : verdict;
 }
 
-export function commandOutcome({ exitCode, timedOut, tries }: CommandResult): string {
+export function mayLand({ verdict, approval }: Pick<ReviewHead, "verdict" | "approval">): boolean {
+  return verdict === "PASS" || (verdict === "HOLD" && approval !== undefined);
+}
+
+export function commandOutcome({ exitCode, timedOut, tries }: Omit<CommandResult, "kind" | "run">): string {
   if (timedOut) return "timed out";
   if (exitCode !== 0) return `exit ${exitCode}`;
   return tries ? `passed on try ${tries}` : "passed";

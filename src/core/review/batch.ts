@@ -1,0 +1,42 @@
+import type { Gate } from "../project/config-schema.ts";
+import type { Project } from "../project/project.ts";
+import type { Candidate } from "./candidate.ts";
+import { runTrial, type TrialOptions } from "./run-trial.ts";
+import type { Level, Merged } from "./stack.ts";
+import type { ProtectedChange } from "./tamper/protected-changes.ts";
+import type { Trial, TrialPlan } from "./trial.ts";
+
+/** What all trials of one review or one landing share. */
+export interface Batch extends Pick<TrialOptions, "dir" | "fresh"> {
+  project: Project;
+  base: Level;
+  gates: Gate[];
+}
+
+/** A candidate merged onto the base and the layers below it. */
+export interface Layer extends Merged {
+  candidate: Candidate;
+  guarded: ProtectedChange[];
+}
+
+export function gatesFor({ config }: Project, purpose: "review" | "land"): Gate[] {
+  return config.gates.filter(({ when }) => purpose === "land" || when !== "land");
+}
+
+export function acceptancesOf(candidates: Candidate[]): TrialPlan["acceptances"] {
+  return candidates.flatMap(({ task, acceptance: { commands } }) =>
+    commands.length > 0 ? { task: task.id, commands } : [],
+  );
+}
+
+/** Runs the batch's gates on a tree. */
+export function tryTree(batch: Batch, tree: string, options: TrialOptions & Partial<TrialPlan>): Promise<Trial> {
+  const { project, base, gates, fresh } = batch;
+  const { acceptances = [], ignoreGates } = options;
+  const plan = { tree, parent: base.commit, setup: project.config.setup, gates, acceptances, ignoreGates };
+  return runTrial(project, plan, { fresh, ...options });
+}
+
+export function tryBase(batch: Batch): Promise<Trial> {
+  return tryTree(batch, batch.base.codeTree, { label: `${batch.project.config.base} alone`, acceptRed: true });
+}

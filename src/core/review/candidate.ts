@@ -1,0 +1,65 @@
+import { existsSync } from "node:fs";
+import { resolveCommit } from "#system/git.ts";
+import { sha256 } from "#system/hash.ts";
+import { refuse } from "#system/problems.ts";
+import { acceptanceScript } from "../ledger/acceptance.ts";
+import { readBrief } from "../ledger/brief.ts";
+import { pinnedRef } from "../ledger/reports.ts";
+import { latestReview, type Review } from "../ledger/reviews.ts";
+import type { Task } from "../ledger/task.ts";
+import { type Project, statePath } from "../project/project.ts";
+import { type SplitScript, splitCommands } from "./acceptance-commands.ts";
+
+/** A reported commit, with all that the ledger says about how to judge it. */
+export interface Candidate {
+  task: Task;
+  commit: string;
+  acceptance: SplitScript;
+  strong: boolean;
+  /** Its brief came from outside and nobody here has said what done means. */
+  unvetted: boolean;
+  /** Changes whenever a verdict could. */
+  rules: string;
+  /** The latest review of this same commit. */
+  previous?: Review;
+}
+
+/** While this file exists, tasks from outside land on the gates alone. */
+export function autoLandMarker(project: Project): string {
+  return statePath(project, "remote-auto-land");
+}
+
+function demandsOf(project: Project, task: Task): { script: string; strong: boolean; unvetted: boolean } {
+  const script = acceptanceScript(readBrief(project, task));
+  const unvetted = task.remote !== undefined && script === "" && !existsSync(autoLandMarker(project));
+  return { script, strong: task.strong === true, unvetted };
+}
+
+export function rulesOf(project: Project, task: Task): string {
+  const { setup, gates, protect, copy } = project.config;
+  return sha256(JSON.stringify([setup, gates, protect, copy, task.scope, task.mayChange, demandsOf(project, task)]));
+}
+
+export async function candidateFor(project: Project, task: Task): Promise<Candidate> {
+  const commit = await resolveCommit(project.root, pinnedRef(task.id));
+  if (!commit) {
+    refuse(
+      "not-reported",
+      `No commit has been reported for ${task.id}.`,
+      `Name the work: team review ${task.id} --branch BRANCH`,
+    );
+  }
+  const { script, strong, unvetted } = demandsOf(project, task);
+  const latest = latestReview(project, task.id);
+  const previous = latest?.commit === commit ? latest : undefined;
+  return {
+    task,
+    commit,
+    acceptance: await splitCommands(script),
+    // A hold from `review --strong` must not go away by leaving the flag out.
+    strong: strong || previous?.holds.some(({ reason }) => reason === "no-flip") === true,
+    unvetted,
+    rules: rulesOf(project, task),
+    previous,
+  };
+}

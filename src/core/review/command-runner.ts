@@ -1,0 +1,97 @@
+import { join } from "node:path";
+import { readTail, readText, remove, writeAtomic } from "#system/files.ts";
+import { timeId } from "#system/ids.ts";
+import { runLogged } from "#system/logged-run.ts";
+import { printable } from "#system/text.ts";
+import { type CommandResult, commandOutcome } from "../ledger/reviews.ts";
+import type { Gate } from "../project/config-schema.ts";
+import { projectRedactor } from "../project/local-files.ts";
+import { statePath } from "../project/project.ts";
+import { acceptanceProgram, acceptanceResults } from "./acceptance-commands.ts";
+import type { Slot } from "./checkout/pool.ts";
+import { failingTests } from "./test-output.ts";
+import type { Failure } from "./trial.ts";
+
+const SCANNED_BYTES = 1_000_000;
+const TAIL_BYTES = 16_000;
+const TAIL_LINES = 60;
+
+/** Runs commands in one checkout, each into a log of its own. */
+export class CommandRunner {
+  readonly #slot: Slot;
+  readonly #label: string;
+  readonly #logs: string;
+  #log = "";
+  #count = 0;
+
+  /** `label` says in progress lines what is being tested. */
+  constructor(slot: Slot, label: string) {
+    this.#slot = slot;
+    this.#label = label;
+    this.#logs = statePath(slot.checkout.project, "logs", "gates", timeId());
+  }
+
+  /** Setup or a gate, tried again as often as it allows. */
+  async command(
+    kind: "setup" | "gate",
+    { run, timeout, retries = 0 }: Pick<Gate, "run" | "timeout"> & Partial<Gate>,
+  ): Promise<CommandResult> {
+    const options = [...(run.includes("\n") ? ["-e"] : []), "-o", "pipefail", "-c", run];
+    for (let tries = 1; ; tries++) {
+      const end = await this.#bash(kind, run, options, timeout);
+      if (end.exitCode === 0 || tries > retries) return { kind, run, ...end, ...(tries > 1 && { tries }) };
+    }
+  }
+
+  async acceptance(task: string, commands: string[]): Promise<CommandResult[]> {
+    const { books, project } = this.#slot.checkout;
+    const [script, clock] = [join(books, "acceptance.sh"), join(books, "acceptance.clock")];
+    remove(clock);
+    writeAtomic(script, acceptanceProgram(commands, clock), { durable: false });
+    const end = await this.#bash("acceptance", `acceptance of ${task}`, [script], project.config.limits.acceptance);
+    return acceptanceResults(commands, readText(clock) ?? "", end);
+  }
+
+  /** Enough of the last command's output to find a runner's summary in. */
+  lastOutput(): string {
+    return printable(readTail(this.#log, SCANNED_BYTES));
+  }
+
+  /** Describes the command that ran last. */
+  failure(command: CommandResult, task?: string): Failure {
+    const { project, folder } = this.#slot.checkout;
+    const redact = projectRedactor(project, folder);
+    // More is redacted than is kept, so that the cut cannot leave half a secret behind.
+    const tail = redact(readTail(this.#log, 2 * TAIL_BYTES)).slice(-TAIL_BYTES / 2);
+    const output = tail.trimEnd().split("\n").slice(-TAIL_LINES).join("\n");
+    return { command, task, output, failingTests: failingTests(this.lastOutput()).map(redact), log: this.#log };
+  }
+
+  async #bash(
+    kind: string,
+    name: string,
+    args: string[],
+    timeoutMs: number,
+  ): Promise<Omit<CommandResult, "kind" | "run">> {
+    const { checkout, noteRunning } = this.#slot;
+    this.#log = join(this.#logs, `${++this.#count}-${kind}.log`);
+    const finish = checkout.project.observer.step(`${this.#label}: ${name}`, this.#log);
+    let outcome: string | undefined;
+    try {
+      const command: [string, ...string[]] = ["bash", ...args];
+      const { exitCode, ms, timedOut } = await runLogged({
+        command,
+        cwd: checkout.folder,
+        log: this.#log,
+        timeoutMs,
+        onStart: noteRunning,
+      });
+      // A command that answers our signal by exiting 0 has still not finished.
+      const end = timedOut ? { exitCode: exitCode || 124, ms, timedOut } : { exitCode, ms };
+      outcome = commandOutcome(end);
+      return end;
+    } finally {
+      finish(outcome);
+    }
+  }
+}

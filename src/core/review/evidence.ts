@@ -1,0 +1,47 @@
+import { readJson, remove, writeJson } from "#system/files.ts";
+import { sha256 } from "#system/hash.ts";
+import type { CommandResult } from "../ledger/reviews.ts";
+import { type Project, statePath } from "../project/project.ts";
+import type { GateRun, Trial, TrialPlan } from "./trial.ts";
+
+// Evidence is kept in the state folder, under the code tree and the commands that it holds for.
+
+/** A red result may be the machine's doing, so it is believed only for a while, and only when asked for. */
+const RED_LIFETIME_MS = 60 * 60_000;
+
+type StoredGates = GateRun & { time: number };
+
+function evidenceFile(project: Project, { tree, setup, gates }: TrialPlan, acceptance: string[] = []): string {
+  const commands = JSON.stringify([
+    setup?.run,
+    project.config.copy,
+    gates.map(({ run, timeout, retries }) => [run, timeout, retries]),
+    acceptance,
+  ]);
+  return statePath(project, "evidence", `${tree}-${sha256(commands).slice(0, 32)}.json`);
+}
+
+export function storedTrial(project: Project, plan: TrialPlan, acceptRed: boolean): Trial | undefined {
+  const gates = readJson<StoredGates>(evidenceFile(project, plan));
+  if (!gates) return undefined;
+  const acceptance: Trial["acceptance"] = new Map();
+  if (gates.failure)
+    return acceptRed && Date.now() - gates.time < RED_LIFETIME_MS ? { ...gates, acceptance } : undefined;
+  for (const { task, commands } of plan.acceptances) {
+    const results = readJson<CommandResult[]>(evidenceFile(project, plan, commands));
+    if (!results) return undefined;
+    acceptance.set(task, results);
+  }
+  return { ...gates, acceptance };
+}
+
+export function storeGates(project: Project, plan: TrialPlan, gates: GateRun): void {
+  writeJson(evidenceFile(project, plan), { ...gates, time: Date.now() } satisfies StoredGates);
+}
+
+/** Only a pass is kept; a failure takes an earlier pass back. */
+export function storeAcceptance(project: Project, plan: TrialPlan, commands: string[], results: CommandResult[]): void {
+  const file = evidenceFile(project, plan, commands);
+  if (results.every(({ exitCode }) => exitCode === 0)) writeJson(file, results);
+  else remove(file);
+}

@@ -1,0 +1,21 @@
+import { count } from "#system/text.ts";
+import type { ProtectedChange } from "./protected-changes.ts";
+import { type Counts, countChecks, NO_COUNTS } from "./test-counts.ts";
+
+/** What a task takes away from the tests, all its files taken together, so that a move or a split takes nothing. */
+export function netLosses(changes: ProtectedChange[]): string[] {
+  const gain: Counts = { ...NO_COUNTS };
+  for (const { path, oldText, newText, before, after, allowed } of changes) {
+    if (allowed) continue;
+    const [old, now] = [countChecks(path, oldText), countChecks(path, newText)];
+    for (const key of ["tests", "assertions", "skips"] as const) gain[key] += now[key] - old[key];
+    if (before && after) gain.exits += now.exits - old.exits;
+  }
+  const losses = [
+    gain.tests < 0 && count(-gain.tests, "test fewer", "tests fewer"),
+    gain.assertions < 0 && count(-gain.assertions, "assertion fewer", "assertions fewer"),
+    gain.skips > 0 && count(gain.skips, "more skip or focus marker"),
+    gain.exits > 0 && count(gain.exits, "more way to pass without checking", "more ways to pass without checking"),
+  ];
+  return losses.filter((loss) => loss !== false);
+}

@@ -1,0 +1,33 @@
+// What the common test runners print. None of it decides whether a gate passed: only its exit code does.
+
+const PASSED = [
+  /^[#ℹ] pass (\d+)$/gm, // node:test
+  /^.{0,80}\bTests:? {2,}(?:\d+ \w+(?:,| \|) )*(\d+) passed/gm, // Vitest, Jest
+  /^=* ?(?:\d+ \w+, )*(\d+) passed.* in [\d.]+s/gm, // pytest
+  /^Ran (\d+) tests? in /gm, // unittest
+  /^test result: \w+\. (\d+) passed/gm, // cargo
+  /^ +(\d+) passing \(/gm, // Mocha
+  /^ *--- PASS: ()/gm, // go test -v
+];
+
+const FAILED = [
+  /^ *not ok \d+ - (.+)$/gm,
+  /^ *[✖✕×] (.+?)(?: \(?[\d.]+ ?m?s\)?)?$/gm,
+  /^ *FAIL {1,2}\S+ > (?:.+ > )?(.+)$/gm,
+  /^ +● (?:.+ › )?(.+)$/gm,
+  /^FAILED \S+::(\w+)/gm,
+  /^(?:FAIL|ERROR): (test\w*) \(/gm,
+  /^test (?:\S+::)?(\w+) \.\.\. FAILED$/gm,
+  /^ *--- FAIL: (\w+)/gm,
+];
+
+/** Undefined when no runner that we know reported a total. */
+export function testsPassed(output: string): number | undefined {
+  const totals = PASSED.flatMap((pattern) => [...output.matchAll(pattern)].map((match) => Number(match[1] || 1)));
+  return totals.length > 0 ? totals.reduce((sum, total) => sum + total) : undefined;
+}
+
+export function failingTests(output: string): string[] {
+  const names = FAILED.flatMap((pattern) => [...output.matchAll(pattern)].map((match) => match[1]?.trim() ?? ""));
+  return [...new Set(names)].filter((name) => name !== "failing tests:" && name.length < 200).slice(0, 20);
+}
