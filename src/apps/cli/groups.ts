@@ -29,6 +29,12 @@ export const GROUPS: CommandGroup[] = [
 
   { heading: "Work", names: ["report", "wait", "close"], load: () => import("./commands/report.ts") },
 
+  { heading: "Prove", names: ["review", "approve"], load: () => import("./commands/review.ts") },
+
+  { heading: "Prove", names: ["merge", "revert"], load: () => import("./commands/landing.ts") },
+
+  { heading: "Prove", names: ["audit"], load: () => import("./commands/audit.ts") },
+
   { heading: "Crew", names: ["peek", "attach", "stop", "down"], load: () => import("./commands/seats.ts") },
 
   { heading: "Crew", names: ["run-seat"], load: () => import("./commands/run-seat.ts") },

@@ -5,7 +5,7 @@ import type { Project } from "#core/project/project.ts";
 import { oneLine } from "#system/text.ts";
 import { reading } from "../action.ts";
 import { type Answer, type Cell, columns, indented, localTime, paint } from "../output.ts";
-import { afterVerdict, reviewText } from "../review-text.ts";
+import { afterVerdict, colouredDiff, reviewText } from "../review-text.ts";
 import { STATUS_STYLES } from "../task-style.ts";
 
 const THREAD_ENTRIES = 5;
@@ -82,8 +82,12 @@ function render(detail: TaskDetail, wholeBrief: boolean): string {
     .join("\n\n");
 }
 
-async function show(project: Project, id: string, options: { brief?: boolean }): Promise<Answer> {
+async function show(project: Project, id: string, options: { brief?: boolean; diff?: boolean }): Promise<Answer> {
   const detail = await taskDetail(project, id);
+  if (options.diff) {
+    const diff = await (await import("#core/landing/task-diff.ts")).taskDiff(project, detail.task);
+    return { json: { ...detail, diff }, text: () => colouredDiff(diff) };
+  }
   return { json: detail, text: () => render(detail, options.brief === true) };
 }
 
@@ -92,5 +96,6 @@ export function register(program: Command): void {
     .command("show <id>")
     .description("show a task: its claim beside its evidence")
     .option("--brief", "print the whole brief too")
+    .option("--diff", "print the task's change instead")
     .action(reading(show));
 }

@@ -1,0 +1,98 @@
+import { type Change, stageChanges } from "#system/git-objects.ts";
+import { Refusal, refuse } from "#system/problems.ts";
+import { settle } from "../crew/settle.ts";
+import { BASE_MOVED, type BaseMove, moveBase } from "../ledger/base-move.ts";
+import { boardText } from "../ledger/board-file.ts";
+import type { Evidence } from "../ledger/board-view.ts";
+import { readTaskText } from "../ledger/brief.ts";
+import { ledgerOf, requireTask } from "../ledger/ledger.ts";
+import { commitIndex, pendingLedgerPaths, stagePaths, stageTexts, withPrivateIndex } from "../ledger/private-index.ts";
+import type { Review } from "../ledger/reviews.ts";
+import { completeTask, type TaskPatch } from "../ledger/task.ts";
+import { parseTask, patchTask } from "../ledger/task-file.ts";
+import type { LedgerWriter } from "../ledger/write.ts";
+import { BOARD_FILE } from "../project/ledger-paths.ts";
+import type { Project } from "../project/project.ts";
+import { takeTurn } from "../project/take-turns.ts";
+import { codeTree } from "../review/code-tree.ts";
+import { recordWith } from "../review/record.ts";
+import { checkIncomingLedger, push, type Target } from "./remote.ts";
+
+const MOST_RETRIES = 10;
+
+/** One commit to make: a task's code, its new front matter and its evidence. */
+export interface Step {
+  id: string;
+  changes: Change[];
+  patch: TaskPatch;
+  review?: Review;
+  message: string;
+}
+
+/** Builds a commit per step and moves the base to the last, which must have the tested code tree. Gives the commits. */
+export async function land(writer: LedgerWriter, target: Target, steps: Step[], tested: string): Promise<string[]> {
+  const { project, ledger } = writer;
+  await writer.flush();
+  await checkIncomingLedger(project, target);
+  const entries = steps.map((step) => {
+    const task = requireTask(ledger, step.id);
+    const brief = { file: task.file, text: patchTask(readTaskText(project, task), step.patch) };
+    const records = step.review ? [recordWith(project, task, step.review)] : [];
+    return { ...step, brief, records, after: completeTask(parseTask(brief.text, task.file), task.file) };
+  });
+  const tasks = ledger.tasks.map((task) => entries.find(({ after }) => after.file === task.file)?.after ?? task);
+  const evidence: Evidence = new Map(steps.flatMap(({ id, review }) => (review ? [[id, review] as const] : [])));
+  const board = { file: BOARD_FILE, text: await boardText(project, ledgerOf(tasks, ledger.unreadable), evidence) };
+
+  const commits: string[] = [];
+  await withPrivateIndex(project, target.onto, async (index) => {
+    await stagePaths(project, index, await pendingLedgerPaths(project));
+    for (const entry of entries) {
+      await stageChanges(project.root, entry.changes, { index });
+      await stageTexts(project, index, [entry.brief, ...entry.records, ...(entry === entries.at(-1) ? [board] : [])]);
+      commits.push(await commitIndex(project, index, commits.at(-1) ?? target.onto, entry.message));
+    }
+  });
+  const to = commits.at(-1) as string;
+  if ((await codeTree(project.root, to)) !== tested)
+    throw new Error("The landing's tree is not the one that was tested.");
+
+  const move: BaseMove = {
+    from: target.from,
+    to,
+    reason: `team: ${steps.map(({ id }) => id).join(" ")}`,
+    patches: steps.map(({ id, patch }) => ({ id, patch })),
+    files: entries.flatMap(({ records }) => records),
+  };
+  await moveBase(
+    writer,
+    move,
+    project.config.land === "push" ? () => push(project, to, project.config.base) : undefined,
+  );
+  return commits;
+}
+
+/** What was tested is no longer what would land. */
+export function overtaken(what: string): never {
+  return refuse(BASE_MOVED, `${what} kept changing while the gates ran.`, "Run the same command again.");
+}
+
+/** Starts the work again whenever it was overtaken. Evidence that still holds makes that cheap. */
+export async function againIfOvertaken<T>(project: Project, work: () => Promise<T>): Promise<T> {
+  for (let retries = 0; ; retries++) {
+    try {
+      return await work();
+    } catch (error) {
+      if (!(error instanceof Refusal) || error.problems[0]?.code !== BASE_MOVED || retries >= MOST_RETRIES) throw error;
+      project.observer.notice("Something changed while the gates ran, so the result is verified again.");
+    }
+  }
+}
+
+/** One landing at a time, so that none spends its gate runs on a base that is about to move. */
+export function inLandingQueue<T>(project: Project, work: () => Promise<T>): Promise<T> {
+  return takeTurn(project, ["landing"], "another merge to finish", async () => {
+    await settle(project);
+    return work();
+  });
+}

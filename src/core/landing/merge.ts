@@ -1,0 +1,131 @@
+import { resolveCommit } from "#system/git.ts";
+import { timestamp } from "#system/text.ts";
+import { checkRoomToLand } from "../ledger/base-move.ts";
+import { findTask } from "../ledger/ledger.ts";
+import { pinnedRef } from "../ledger/reports.ts";
+import { storeLatestReview } from "../ledger/reviews.ts";
+import { type LedgerWriter, writeLedger } from "../ledger/write.ts";
+import { type Project, reopenProject, requireBaseCheckout } from "../project/project.ts";
+import { authorize } from "../project/rights.ts";
+import { gatesFor } from "../review/batch.ts";
+import { type Candidate, rulesOf } from "../review/candidate.ts";
+import { type Judgement, judge } from "../review/judge.ts";
+import { recordReviews } from "../review/record.ts";
+import { branchMoved } from "../review/review.ts";
+import { levelOf, mergeOnto } from "../review/stack.ts";
+import { tidyAfterLanding } from "./after-landing.ts";
+import { adoptRemoteLandings } from "./catch-up.ts";
+import { againIfOvertaken, inLandingQueue, land, overtaken } from "./land.ts";
+import { lineUp, type Queued } from "./lineup.ts";
+import { emptyOutcome, type MergeOutcome, skipOnRefusal } from "./outcome.ts";
+import { landingTarget, type Target } from "./remote.ts";
+
+/** Nothing that the verdict rests on may have changed while the gates ran. */
+async function checkUnchanged(writer: LedgerWriter, candidates: Candidate[]): Promise<void> {
+  const project = await reopenProject(writer.project);
+  for (const candidate of candidates) {
+    const task = findTask(writer.ledger, candidate.task.id);
+    const same =
+      task?.status === "review" &&
+      rulesOf(project, task) === candidate.rules &&
+      (await resolveCommit(project.root, pinnedRef(task.id))) === candidate.commit &&
+      !(await branchMoved(project, candidate));
+    if (!same) overtaken(candidate.task.id);
+  }
+}
+
+async function landPassed(
+  project: Project,
+  target: Target,
+  queue: Queued[],
+  passed: Judgement["passed"],
+): Promise<MergeOutcome["landed"]> {
+  const batch = passed.map(({ review }) => review.task);
+  const finished = timestamp();
+  const steps = passed.map(({ layer, review }) => ({
+    id: review.task,
+    changes: layer.changes,
+    patch: { status: "done" as const, finished },
+    review: { ...review, batch },
+    message: queue.find(({ task }) => task.id === review.task)?.message ?? "",
+  }));
+  return writeLedger(project, async (writer) => {
+    await checkUnchanged(
+      writer,
+      passed.map(({ layer }) => layer.candidate),
+    );
+    const commits = await land(writer, target, steps, passed.at(-1)?.layer.codeTree ?? "");
+    for (const { review } of steps) storeLatestReview(project, review);
+    return steps.map(({ id, review }, at) => ({ id, commit: commits[at], review }));
+  });
+}
+
+/** Leaves out, before any gate runs, each task that would overwrite an uncommitted change of the owner's. */
+async function withRoom(project: Project, target: Target, queue: Queued[], outcome: MergeOutcome): Promise<Queued[]> {
+  const base = await levelOf(project, target.onto);
+  const roomy: Queued[] = [];
+  for (const entry of queue) {
+    const merged = await mergeOnto(project, base, entry.commit);
+    try {
+      if (!("reason" in merged)) await checkRoomToLand(project, target.from, merged.commit);
+      roomy.push(entry);
+    } catch (error) {
+      skipOnRefusal(outcome, entry.task.id, error);
+    }
+  }
+  return roomy;
+}
+
+/** One move of the base. Gives what it settled, and the tasks that have to wait for the next. */
+async function mergeRound(project: Project, ids: string[] | undefined): Promise<[MergeOutcome, string[]]> {
+  const outcome = emptyOutcome();
+  const queue = await lineUp(project, ids, outcome);
+  if (queue.length === 0) return [outcome, []];
+  if (project.config.land === "pr") {
+    await (await import("./pull-requests.ts")).advancePullRequests(project, queue, outcome);
+    return [outcome, []];
+  }
+  const target = await landingTarget(project);
+  const queuedIds = queue.map(({ task }) => task.id);
+  const adopted = await adoptRemoteLandings(project, target, queuedIds);
+  if (adopted.length > 0) {
+    outcome.landed.push(...adopted);
+    return [outcome, queuedIds.filter((id) => !adopted.some((landing) => landing.id === id))];
+  }
+  const roomy = await withRoom(project, target, queue, outcome);
+  // Lining the rest up again leaves out those that depend on a skipped one.
+  if (roomy.length < queue.length) return [outcome, roomy.map(({ task }) => task.id)];
+
+  const batch = { project, base: await levelOf(project, target.onto), gates: gatesFor(project, "land") };
+  const { passed, rejected, postponed } = await judge(batch, queue);
+  await recordReviews(project, rejected);
+  if (passed.length > 0) outcome.landed.push(...(await landPassed(project, target, queue, passed)));
+  // A task that failed on a red base gets another try once a repair has landed.
+  const retried = passed.length > 0 ? rejected.filter(({ reason }) => reason === "base-red") : [];
+  outcome.rejected.push(...rejected.filter((review) => !retried.includes(review)));
+  return [outcome, [...postponed.map(({ task }) => task.id), ...retried.map(({ task }) => task)]];
+}
+
+/**
+ * Lands the named tasks, or all that are in review, in as few runs of the gates as it can. A task that cannot land
+ * holds up only those that depend on it. No status changes but to `done`.
+ */
+export async function mergeTasks(project: Project, ids: string[] | undefined): Promise<MergeOutcome> {
+  authorize(project, "land");
+  await requireBaseCheckout(project);
+  return inLandingQueue(project, async () => {
+    const total = emptyOutcome();
+    for (let waiting = ids; waiting?.length !== 0; ) {
+      const [outcome, postponed] = await againIfOvertaken(project, async () =>
+        mergeRound(await reopenProject(project), waiting),
+      );
+      for (const { id } of outcome.landed) await tidyAfterLanding(project, id);
+      total.landed.push(...outcome.landed);
+      total.rejected.push(...outcome.rejected);
+      total.pullRequests.push(...outcome.pullRequests);
+      total.skipped.push(...outcome.skipped);
+      waiting = postponed;
+    }
+    return total;
+  });
+}

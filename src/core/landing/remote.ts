@@ -1,0 +1,119 @@
+import { git, gitOptional, isAncestor, resolveCommit, tryGit } from "#system/git.ts";
+import { changesBetween } from "#system/git-objects.ts";
+import { refuse } from "#system/problems.ts";
+import { count, some } from "#system/text.ts";
+import { BASE_MOVED } from "../ledger/base-move.ts";
+import { baseTip } from "../ledger/commit.ts";
+import { commitTree, pendingLedgerPaths } from "../ledger/private-index.ts";
+import { BOARD_FILE, isLedgerPath } from "../project/ledger-paths.ts";
+import { projectRedactor } from "../project/local-files.ts";
+import { baseRef, type Project } from "../project/project.ts";
+import { treeWith } from "../review/scratch-commits.ts";
+
+const NETWORK_TIMEOUT_MS = 10 * 60_000;
+
+/** Where a landing starts from. */
+export interface Target {
+  /** The local base branch's tip. */
+  from: string;
+  /** What new commits go on top of: `from`, or a descendant of it that holds the remote's tip. */
+  onto: string;
+}
+
+/** The remote's tip of the base branch. Undefined when it has no such branch yet. */
+export async function fetchBase(project: Project): Promise<string | undefined> {
+  const { remote, base } = project.config;
+  const tracking = `refs/remotes/${remote}/${base}`;
+  const finish = project.observer.step(`Fetching ${remote}`);
+  const args = ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", remote, `+${baseRef(project)}:${tracking}`];
+  const { exitCode, stderr } = await tryGit(project.root, args, { timeoutMs: NETWORK_TIMEOUT_MS }).finally(finish);
+  if (exitCode === 0) return resolveCommit(project.root, tracking);
+  if (stderr.includes("couldn't find remote ref")) return undefined;
+  const message = `Could not fetch ${remote}: ${projectRedactor(project)(stderr).trim()}`;
+  return refuse("fetch-failed", message, "Mend the remote, or land on this machine: team config set land local");
+}
+
+/** Joins local commits that only touch the ledger with the remote's. Code is for a person to rebase. */
+async function joinLedgers(project: Project, local: string, remoteTip: string): Promise<string> {
+  const { root, config } = project;
+  const fork = await gitOptional(root, ["merge-base", local, remoteTip]);
+  const ledgerOnly = fork && (await changesBetween(root, fork, local)).every(({ path }) => isLedgerPath(path));
+  const merge = await tryGit(root, [
+    "merge-tree",
+    "--write-tree",
+    "-z",
+    "--name-only",
+    "--no-messages",
+    remoteTip,
+    local,
+  ]);
+  const [tree, ...conflicts] = merge.stdout.toString().split("\0").filter(Boolean);
+  if (!ledgerOnly || !tree || conflicts.some((path) => path !== BOARD_FILE)) {
+    const message = `${config.base} and ${config.remote}/${config.base} each have commits that the other lacks.`;
+    refuse(
+      "diverged",
+      message,
+      `Bring them together: team commit && git pull --no-rebase ${config.remote} ${config.base}`,
+    );
+  }
+  // The board is generated, so either side's will do.
+  const board = (await changesBetween(root, tree, local)).filter(({ path }) => conflicts.includes(path));
+  return commitTree(
+    project,
+    await treeWith(project, tree, board),
+    [remoteTip, local],
+    `Merge the team ledger into ${config.base}\n`,
+  );
+}
+
+export async function landingTarget(project: Project): Promise<Target> {
+  const { root, config } = project;
+  const from = await baseTip(project);
+  const remoteTip = config.land === "local" ? undefined : await fetchBase(project);
+  if (!remoteTip || remoteTip === from) return { from, onto: from };
+  if (await isAncestor(root, from, remoteTip)) return { from, onto: remoteTip };
+  if (!(await isAncestor(root, remoteTip, from))) return { from, onto: await joinLedgers(project, from, remoteTip) };
+  const ahead = Number(await git(root, ["rev-list", "--count", `${remoteTip}..${from}`]));
+  project.observer.notice(
+    `${config.base} has ${count(ahead, "commit")} that ${config.remote} lacks; a push takes them along.`,
+  );
+  return { from, onto: from };
+}
+
+/** Refuses where the remote has changed a ledger file that has other, uncommitted changes here. */
+export async function checkIncomingLedger(
+  project: Project,
+  { from, onto }: Target,
+  except: string[] = [],
+): Promise<void> {
+  if (from === onto) return;
+  const pending = new Set(await pendingLedgerPaths(project));
+  const both = (await changesBetween(project.root, from, onto)).filter(
+    ({ path }) => pending.has(path) && ![BOARD_FILE, ...except].includes(path),
+  );
+  const clashes: string[] = [];
+  for (const { path, after } of both) {
+    if ((await gitOptional(project.root, ["hash-object", "--", path])) !== after?.id) clashes.push(path);
+  }
+  if (clashes.length === 0) return;
+  const message = `${project.config.remote} has changed ${some(clashes)}, and so have you.`;
+  refuse("ledger-clash", message, "Commit yours so that git can merge the two, then try again: team commit");
+}
+
+/** Never with force. The owner's pre-push hook runs, as for any push of theirs. */
+export async function push(project: Project, commit: string, branch: string): Promise<void> {
+  const { remote } = project.config;
+  const finish = project.observer.step(`Pushing ${branch} to ${remote}`);
+  const args = ["push", "--porcelain", "--no-follow-tags", remote, `${commit}:refs/heads/${branch}`];
+  const result = await tryGit(project.root, args, { hooks: true, timeoutMs: NETWORK_TIMEOUT_MS }).finally(finish);
+  if (result.exitCode === 0) return;
+  const said = projectRedactor(project)(`${result.stderr}${result.stdout}`)
+    .replace(/^(hint:.*|Done)\n/gm, "")
+    .trim();
+  const overtaken = branch === project.config.base && /\((fetch first|non-fast-forward)\)/.test(said);
+  refuse(
+    overtaken ? BASE_MOVED : "push-rejected",
+    `${remote} did not take ${branch}:\n${said}`,
+    "Nothing was marked done. Mend the cause, then run the same command again.",
+  );
+}

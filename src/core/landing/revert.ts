@@ -1,0 +1,101 @@
+import { resolveCommit, updateRefs } from "#system/git.ts";
+import { changesBetween, reversed } from "#system/git-objects.ts";
+import { timeId } from "#system/ids.ts";
+import { refuse } from "#system/problems.ts";
+import { some } from "#system/text.ts";
+import { checkRoomToLand } from "../ledger/base-move.ts";
+import { dependantsOf } from "../ledger/dependencies.ts";
+import { readTask, requireTask } from "../ledger/ledger.ts";
+import { pinnedRef } from "../ledger/reports.ts";
+import { forgetLatestReview } from "../ledger/reviews.ts";
+import type { Task } from "../ledger/task.ts";
+import { idKey, sameId } from "../ledger/task-id.ts";
+import { writeLedger } from "../ledger/write.ts";
+import { isLedgerPath } from "../project/ledger-paths.ts";
+import { type Project, requireBaseCheckout } from "../project/project.ts";
+import { authorize } from "../project/rights.ts";
+import { gatesFor, tryTree } from "../review/batch.ts";
+import { failureFinding } from "../review/findings.ts";
+import { scratchCommit, treeWith } from "../review/scratch-commits.ts";
+import { type Level, levelOf, type Merged, mergeOnto } from "../review/stack.ts";
+import { againIfOvertaken, inLandingQueue, land } from "./land.ts";
+import { revertMessage } from "./message.ts";
+import { landingTarget } from "./remote.ts";
+import { landingsIn } from "./trailers.ts";
+
+export interface Reverted {
+  task: Task;
+  commit: string;
+  /** Tasks that depend on it, whatever their status. */
+  dependants: Task[];
+}
+
+/** The base with the landing's code taken out again. */
+async function withoutLanding(project: Project, base: Level, id: string, landing: string): Promise<Merged> {
+  const changes = (await changesBetween(project.root, `${landing}^`, landing)).filter(
+    ({ path }) => !isLedgerPath(path),
+  );
+  const undoing = await scratchCommit(project, await treeWith(project, landing, changes.map(reversed)), [landing]);
+  const merged = await mergeOnto(project, base, undoing);
+  if (!("reason" in merged)) return merged;
+  if (merged.reason === "empty")
+    refuse("empty", `The code of ${id} is gone already.`, `Reopen it: team set ${id} --status todo`);
+  return refuse(
+    "conflict",
+    `Later commits build on ${id} in ${some(merged.files)}.`,
+    `Revert those first, or make it a task: team task --title "Undo ${id}"`,
+  );
+}
+
+async function revertOnce(project: Project, id: string, title: string | undefined): Promise<Reverted> {
+  const task = await readTask(project, id);
+  const target = await landingTarget(project);
+  const landing = (await landingsIn(project.root, target.onto)).find((entry) => sameId(entry.task, task.id));
+  if (!landing || landing.reverts) {
+    const message = landing
+      ? `${task.id} was reverted by ${landing.commit.slice(0, 12)}.`
+      : `No commit has landed ${task.id}.`;
+    refuse("not-landed", message, `See where it stands: team show ${task.id}`);
+  }
+  const base = await levelOf(project, target.onto);
+  const merged = await withoutLanding(project, base, task.id, landing.commit);
+  const message = await revertMessage(project, task, landing.commit, title);
+  await checkRoomToLand(project, target.from, merged.commit);
+  const batch = { project, base, gates: gatesFor(project, "land") };
+  const { failure } = await tryTree(batch, merged.codeTree, { label: `${project.config.base} without ${task.id}` });
+  if (failure) {
+    const found = `Without ${task.id}, ${failureFinding(failure, task.id).summary}\n${failure.output}`;
+    refuse("gate", found, `Nothing was changed. Revert what needs ${task.id} first. The full log is ${failure.log}`);
+  }
+  return writeLedger(project, async (writer) => {
+    const patch = { status: "todo" as const, finished: null, branch: null };
+    const [commit = ""] = await land(
+      writer,
+      target,
+      [{ id: task.id, changes: merged.changes, patch, message }],
+      merged.codeTree,
+    );
+    const pinned = await resolveCommit(project.root, pinnedRef(task.id));
+    if (pinned)
+      await updateRefs(project.root, [
+        `update refs/team/saved/${idKey(task.id)}-reverted-${timeId()} ${pinned}`,
+        `delete ${pinnedRef(task.id)}`,
+      ]);
+    forgetLatestReview(project, task.id);
+    return { task: requireTask(writer.ledger, task.id), commit, dependants: dependantsOf(writer.ledger, task.id) };
+  });
+}
+
+/** Takes a landed task's code out again, through the same gates, and reopens the task. */
+export async function revertTask(project: Project, id: string, title?: string): Promise<Reverted> {
+  authorize(project, "land");
+  await requireBaseCheckout(project);
+  if (project.config.land === "pr") {
+    refuse(
+      "land-by-pr",
+      "With land: pr, only the forge moves the base.",
+      `Revert its pull request there, then: team set ${id} --status todo`,
+    );
+  }
+  return inLandingQueue(project, () => againIfOvertaken(project, () => revertOnce(project, id, title)));
+}
