@@ -7,9 +7,7 @@ import { project, sandbox } from "./support/sandbox.ts";
 const SCRIPTED = { agents: { bot: { harness: "command", command: ["true"] } } };
 
 const faults = (checks: { status: string; check: string; code?: string }[]) =>
-  checks
-    .filter(({ status, code }) => status !== "ok" && code !== "low-memory")
-    .map(({ status, check, code }) => `${status} ${check} ${code}`);
+  checks.filter(({ status }) => status !== "ok").map(({ status, check, code }) => `${status} ${check} ${code}`);
 
 test("passes a sound project, where only the PM's agent CLI is missing", async () => {
   const box = project({ ...SCRIPTED, gates: ["CI=1 npm test"] });

@@ -3,6 +3,7 @@ import { isAbsolute } from "node:path";
 import { which } from "#system/exec.ts";
 import { listFolder, remove, writeAtomic, writeJson } from "#system/files.ts";
 import { timeId } from "#system/ids.ts";
+import { installCommand } from "#system/install-hint.ts";
 import { errorMessage, type Problem, problemsOf, refuse } from "#system/problems.ts";
 import { isAlive, thisProcess } from "#system/processes.ts";
 import { selfCommand } from "#system/self.ts";
@@ -47,7 +48,7 @@ export async function launchProblems(project: Project, seat: string | undefined)
   const missing = (program: string, fix: string): Problem[] => [
     { code: "not-installed", message: `${program} is not on PATH.`, fix: `${fix}, then run: team doctor` },
   ];
-  const problems = which("tmux") ? [] : missing("tmux", "Install it (apt install tmux, or brew install tmux)");
+  const problems = which("tmux") ? [] : missing("tmux", `Install it (${installCommand("tmux")})`);
   if (!seat) return problems;
   const config = seatConfig(project, seat);
   const key = seat === "pm" ? "pm" : `agents.${seat}`;

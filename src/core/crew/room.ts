@@ -95,6 +95,15 @@ function fullModel({ limits }: Settings, active: RoomSeat[], model: string | und
   );
 }
 
+export function shortages({ limits }: Settings, room: Pick<Room, "freeMemory" | "freeDisk">): Problem[] {
+  return (["memory", "disk"] as const).flatMap((kind) => {
+    const free = kind === "memory" ? room.freeMemory : room.freeDisk;
+    if (free === undefined || free >= limits[kind]) return [];
+    const message = `${free} MiB of ${kind} is free, and limits.${kind} asks for ${limits[kind]}.`;
+    return [{ code: `low-${kind}`, message, fix: `Free some, or ask for less: team config set limits.${kind} MIB` }];
+  });
+}
+
 export function findRoom(settings: Settings, room: Room, want: Want): Placement {
   const { limits } = settings;
   const { id, scope } = want.task;
@@ -123,13 +132,7 @@ export function findRoom(settings: Settings, room: Room, want: Want): Placement 
       "Raise limits.workers",
     );
   }
-  for (const [kind, free] of [
-    ["memory", room.freeMemory],
-    ["disk", room.freeDisk],
-  ] as const) {
-    if (free === undefined || free >= limits[kind]) continue;
-    block(`low-${kind}`, `${free} MiB of ${kind} is free, and limits.${kind} asks for ${limits[kind]}.`, "Free some");
-  }
+  for (const { code, message } of shortages(settings, room)) block(code, message, "Free some");
   if (!want.continuing) {
     if (room.backlog >= limits.backlog) {
       block("review-backlog", `The review backlog has ${count(room.backlog, "report")}.`, "Review them");

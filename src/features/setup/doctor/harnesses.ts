@@ -9,7 +9,7 @@ import { type Finding, failure, fine, type Subject, warning } from "./finding.ts
 
 const CHECK = "agents";
 
-function installAdvice({ title, install }: AgentCli): string {
+export function installAdvice({ title, install }: AgentCli): string {
   return install ? `Install ${title}: ${install}` : `Install ${title}, then run: team doctor`;
 }
 
