@@ -1,5 +1,6 @@
 /** One line of anyone's text, safe inside a table cell, a link label or a heading. */
 export function inline(text: string): string {
+  if (!/[^a-z\d ,.-]| {2}/i.test(text)) return text;
   return text.replace(/[\s\p{Cc}]+/gu, " ").replace(/[\\`*_[\]<>|~&$]/g, "\\$&");
 }
 
@@ -39,6 +40,7 @@ function percentEncode(sign: string): string {
 
 /** Cells are Markdown already; a pipe left inside a code span is escaped here. */
 export function table(header: string[], rows: string[][]): string {
-  const line = (cells: string[]): string => `| ${cells.map((cell) => cell.replace(/(?<!\\)\|/g, "\\|")).join(" | ")} |`;
+  const cell = (text: string): string => (text.includes("|") ? text.replace(/(?<!\\)\|/g, "\\|") : text);
+  const line = (cells: string[]): string => `| ${cells.map(cell).join(" | ")} |`;
   return [line(header), line(header.map(() => "---")), ...rows.map(line)].join("\n");
 }

@@ -24,7 +24,7 @@ export function isSettled(stats: Stats): boolean {
 /** A cache that is missing, damaged or from another build is simply empty. */
 export function readCache<T>(cacheFile: string): T | undefined {
   try {
-    const [build, content] = JSON.parse(readFileSync(cacheFile, "utf8")) as [string, T];
+    const [build, content] = JSON.parse(readFileSync(cacheFile).toString()) as [string, T];
     return build === buildId ? content : undefined;
   } catch {
     return undefined;

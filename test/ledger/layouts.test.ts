@@ -98,3 +98,23 @@ test.runIf(canConfine)("on a read-only disk reads work, with or without state, a
     await box.ok("board");
   }
 });
+
+test("a large ledger answers the same from its caches as without them, after any mix of changes", async () => {
+  const files = Array.from({ length: 80 }, (_, n) => [
+    `docs/team/tasks/T${n}.md`,
+    brief({ id: `T${n}`, title: "Work" }),
+  ]);
+  const box = project({}, Object.fromEntries(files));
+  await box.ok("board");
+  await box.ok("set", "T7", "--status", "wip");
+  await box.ok("task", "T7.1", "--title", "Between");
+  await box.ok("task", "--title", "Last");
+  box.write({ "docs/team/tasks/T3.md": null, "docs/team/tasks/T9.md": brief({ id: "A9", title: "Renamed" }) });
+  await box.ok("task", "T2.1", "--title", "Between");
+  const answers = async () => [await box.json("board"), box.read("docs/team/BOARD.md")];
+  const cached = await answers();
+  rmSync(box.state("cache"), { recursive: true });
+  await box.ok("set", "T7", "--status", "wip");
+  expect(await answers()).toEqual(cached);
+  expect((await ids(box)).slice(0, 6)).toEqual(["A9", "T0", "T1", "T2", "T2.1", "T4"]);
+});

@@ -1,35 +1,72 @@
+import { statSync } from "node:fs";
 import { crc32 } from "node:zlib";
-import { createAtomic, listFolder, readBytes, writeAtomic } from "#system/files.ts";
+import { createAtomic, readBytes, writeAtomic } from "#system/files.ts";
+import { type Cached, isSettled, readCache, stampOf, writeCache } from "#system/stat-cache.ts";
 import { BOARD_FILE, DOCS_FOLDER, REVIEWS_FOLDER } from "../project/ledger-paths.ts";
-import { ledgerPath, type Project } from "../project/project.ts";
+import { ledgerPath, type Project, statePath } from "../project/project.ts";
 import { type Evidence, MOST_FINISHED, renderBoard } from "./board-view.ts";
 import type { Ledger } from "./ledger.ts";
 import { recordedReview } from "./reviews.ts";
-import { isOpen, newestFinished } from "./task.ts";
+import { isOpen, newestFinished, type Task } from "./task.ts";
 
 // The checksum travels in the file, so that any clone can tell a hand edit from an older board.
 const SEAL = /\n<!-- checksum (\w+) -->\n*$/;
 
-function checksum(board: string): string {
+function checksum(board: string | Buffer): string {
   return crc32(board).toString(16);
 }
 
-function isAsGenerated(text: string): boolean {
-  const board = text.replace(/^\ufeff/, "").replaceAll("\r\n", "\n");
-  const seal = SEAL.exec(board);
-  return seal !== null && seal[1] === checksum(board.slice(0, seal.index));
+/** A checkout may have given the board a byte-order mark or other line ends, and neither is an edit. */
+function plainBytes(bytes: Buffer): Buffer {
+  if (bytes[0] !== 0xef && !bytes.includes(0x0d)) return bytes;
+  return Buffer.from(
+    bytes
+      .toString()
+      .replace(/^\ufeff/, "")
+      .replaceAll("\r\n", "\n"),
+  );
+}
+
+function isAsGenerated(board: Buffer): boolean {
+  const end = board.lastIndexOf("\n<!-- checksum ");
+  return end >= 0 && SEAL.exec(board.subarray(end).toString())?.[1] === checksum(board.subarray(0, end));
+}
+
+type Shown = NonNullable<ReturnType<Evidence["get"]>>;
+
+/** What the records of these tasks say, from one cache, since a file for each would slow a large board. */
+async function recordedEvidence(project: Project, tasks: Task[]): Promise<Evidence> {
+  const folder = ledgerPath(project, REVIEWS_FOLDER);
+  const cacheFile = statePath(project, "cache", "board.json");
+  const cached = new Map(readCache<[string, Cached<Shown | null>][]>(cacheFile));
+  const evidence: Evidence = new Map();
+  const kept: typeof cached = new Map();
+  for (const { id } of tasks) {
+    const stats = statSync(`${folder}/${id}.md`, { throwIfNoEntry: false });
+    if (!stats?.isFile()) continue;
+    let entry = cached.get(id);
+    if (entry?.[0] !== stampOf(stats)) {
+      const stamp = isSettled(stats) ? stampOf(stats) : 0;
+      const review = await recordedReview(project, id);
+      entry = [
+        stamp,
+        review
+          ? { verdict: review.verdict, reason: review.reason, summary: review.summary, approval: review.approval }
+          : null,
+      ];
+    }
+    kept.set(id, entry);
+    if (entry[1]) evidence.set(id, entry[1]);
+  }
+  if ([...kept].some(([id, entry]) => cached.get(id) !== entry)) writeCache(cacheFile, [...kept]);
+  return evidence;
 }
 
 /** `known` holds records that are about to be written. */
 export async function boardText(project: Project, ledger: Ledger, known: Evidence = new Map()): Promise<string> {
-  const records = new Set(listFolder(ledgerPath(project, REVIEWS_FOLDER)));
-  const evidence: Evidence = new Map(known);
-  for (const task of records.size > 0
-    ? [...ledger.tasks.filter(isOpen), ...newestFinished(ledger.tasks, MOST_FINISHED)]
-    : []) {
-    const review = !known.has(task.id) && records.has(`${task.id}.md`) && (await recordedReview(project, task.id));
-    if (review) evidence.set(task.id, review);
-  }
+  const started = ledger.tasks.filter((task) => isOpen(task) && (task.status !== "todo" || task.branch));
+  const recorded = await recordedEvidence(project, [...started, ...newestFinished(ledger.tasks, MOST_FINISHED)]);
+  const evidence: Evidence = new Map([...recorded, ...known]);
   const board = renderBoard(ledger, evidence);
   return `${board}\n<!-- checksum ${checksum(board)} -->\n`;
 }
@@ -45,10 +82,9 @@ function saveAside(project: Project, bytes: Buffer): void {
 
 export async function writeBoard(project: Project, ledger: Ledger): Promise<void> {
   const file = ledgerPath(project, BOARD_FILE);
-  const board = await boardText(project, ledger);
-  const bytes = readBytes(file);
-  const old = bytes?.toString() ?? "";
-  if (old.replaceAll("\r\n", "\n") === board) return;
-  if (bytes && old.trim() && !isAsGenerated(old)) saveAside(project, bytes);
+  const board = Buffer.from(await boardText(project, ledger));
+  const old = readBytes(file);
+  if (old && plainBytes(old).equals(board)) return;
+  if (old && !isAsGenerated(plainBytes(old)) && old.toString().trim()) saveAside(project, old);
   writeAtomic(file, board, { durable: false });
 }

@@ -54,11 +54,11 @@ function checkNewId({ ledger }: LedgerWriter, used: Set<string>, id: string): vo
 
 /** Adds tasks within a write that is under way. */
 export async function addTasks(writer: LedgerWriter, requests: NewTask[]): Promise<Task[]> {
-  const { project, ledger } = writer;
-  const used = await reservedIds(project, ledger);
-  const known = { ...ledger, byId: requests.length > 1 ? new Map(ledger.byId) : ledger.byId };
+  const { project } = writer;
+  const used = await reservedIds(project, writer.ledger);
   const tasks: Task[] = [];
   for (const request of requests) {
+    const known = writer.ledger;
     const source = request.briefSource ?? "the brief";
     const draft = await draftText(request);
     const written = parseDraft(draft, source);
@@ -73,7 +73,6 @@ export async function addTasks(writer: LedgerWriter, requests: NewTask[]): Promi
     const task = writer.create(`${sluggedName(fields)}.md`, text);
     rememberIds(project, [id]);
     used.add(idKey(id));
-    known.byId.set(idKey(id), task);
     tasks.push(task);
   }
   return tasks;

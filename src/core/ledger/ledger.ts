@@ -14,7 +14,7 @@ import {
   type Unreadable,
 } from "./task-entry.ts";
 import { idKey, namesTask, sameId } from "./task-id.ts";
-import { type IndexRow, readIndex, saveIndex } from "./task-index.ts";
+import { type IndexRow, TaskIndex } from "./task-index.ts";
 
 /** All tasks at one moment. */
 export interface Ledger {
@@ -41,17 +41,18 @@ export function ledgerOf(tasks: Task[], unreadable: Ledger["unreadable"] = []): 
 export function ledgerFromIndex(rows: IndexRow[]): Ledger {
   const tasks: Task[] = [];
   const unreadable: Ledger["unreadable"] = [];
-  for (const [name, , entry] of rows) {
-    if (isUnreadable(entry)) unreadable.push({ ...entry, name });
-    else tasks.push(completeTask(entry, taskFile(name)));
+  // Taking a row apart by a pattern runs an iterator, which shows with ten thousand of them.
+  for (const row of rows) {
+    if (isUnreadable(row[2])) unreadable.push({ ...row[2], name: row[0] });
+    else tasks.push(completeTask(row[2], taskFile(row[0])));
   }
   return ledgerOf(tasks, unreadable);
 }
 
 export async function readLedger(project: Project): Promise<Ledger> {
-  const { rows, changed } = await readIndex(project);
-  if (changed) saveIndex(project, rows);
-  return ledgerFromIndex(rows);
+  const index = await TaskIndex.read(project);
+  index.save();
+  return ledgerFromIndex(index.rows);
 }
 
 export function findTask(ledger: Ledger, id: string): Task | undefined {

@@ -1,5 +1,5 @@
 import { lstatSync, type Stats, statSync } from "node:fs";
-import { ifPermitted, listFolder } from "#system/files.ts";
+import { listFolder } from "#system/files.ts";
 import { isSettled, readCache, stampOf, writeCache } from "#system/stat-cache.ts";
 import { TASKS_FOLDER } from "../project/ledger-paths.ts";
 import { ledgerPath, type Project, statePath } from "../project/project.ts";
@@ -20,56 +20,94 @@ function statOf(path: string): Stats | undefined {
   }
 }
 
-function cacheFile(project: Project): string {
-  return statePath(project, "cache", "tasks.json");
-}
-
-export function saveIndex(project: Project, rows: IndexRow[]): void {
-  writeCache(cacheFile(project), rows);
-}
-
 function rowKey([name, , entry]: IndexRow): string {
   return `${sortKey(entry.id ?? name)} ${name}`;
 }
 
-/** Puts a row in its place among rows in id order. */
-export function insertRow(rows: IndexRow[], row: IndexRow): void {
-  const key = rowKey(row);
-  let low = 0;
-  for (let high = rows.length; low < high; ) {
-    const middle = (low + high) >> 1;
-    if (rowKey(rows[middle] as IndexRow) < key) low = middle + 1;
-    else high = middle;
-  }
-  rows.splice(low, 0, row);
-}
+/** Up to this many changed rows are cached in a small file of their own, which spares a rewrite of all the others. */
+const MOST_RECENT = 50;
 
 /** Every task file, in id order. Only files whose stamp has changed are parsed again. */
-export async function readIndex(project: Project): Promise<{ rows: IndexRow[]; changed: boolean }> {
-  const folder = ledgerPath(project, TASKS_FOLDER);
-  const cached = readCache<IndexRow[]>(cacheFile(project)) ?? [];
-  const unread = new Set(listFolder(folder));
-  const rows: IndexRow[] = [];
-  const gone = new Set<string | undefined>();
-  for (const row of cached) {
-    const stats = unread.has(row[0]) && statOf(`${folder}/${row[0]}`);
-    if (stats && stampOf(stats) === row[1] && unread.delete(row[0])) rows.push(row);
-    else gone.add(row[2].id);
+export class TaskIndex {
+  readonly rows: IndexRow[] = [];
+  readonly #project: Project;
+  #recent = new Map<string, IndexRow>();
+  #unsaved: "none" | "recent" | "all" = "none";
+
+  private constructor(project: Project) {
+    this.#project = project;
   }
-  let changed = rows.length !== cached.length;
-  for (const name of unread) {
-    const stats = isTaskFileName(name) && statOf(`${folder}/${name}`);
-    if (!stats) continue;
-    const settled = isSettled(stats);
-    const entry = await readTaskEntry(folder, name);
-    // A file may be unreadable for a passing reason, such as too many open files.
-    const lasting = !isUnreadable(entry) || !entry.problems.some(({ code }) => code === "system");
-    insertRow(rows, [name, settled && lasting ? stampOf(stats) : 0, entry]);
-    gone.delete(entry.id);
-    changed = true;
+
+  static async read(project: Project): Promise<TaskIndex> {
+    const index = new TaskIndex(project);
+    const folder = ledgerPath(project, TASKS_FOLDER);
+    const unread = new Set(listFolder(folder));
+    const stale = new Set<string | undefined>();
+    const holds = (row: IndexRow): boolean => {
+      const stats = unread.has(row[0]) && statOf(`${folder}/${row[0]}`);
+      if (stats && stampOf(stats) === row[1]) return unread.delete(row[0]);
+      stale.add(row[2].id);
+      return false;
+    };
+    for (const row of readCache<IndexRow[]>(index.#file("all")) ?? []) if (holds(row)) index.rows.push(row);
+    for (const row of readCache<IndexRow[]>(index.#file("recent")) ?? []) if (holds(row)) index.#insert(row);
+    for (const name of unread) {
+      const stats = isTaskFileName(name) && statOf(`${folder}/${name}`);
+      if (!stats) continue;
+      const settled = isSettled(stats);
+      const entry = await readTaskEntry(folder, name);
+      // A file may be unreadable for a passing reason, such as too many open files.
+      const lasting = !isUnreadable(entry) || !entry.problems.some(({ code }) => code === "system");
+      index.#insert([name, settled && lasting ? stampOf(stats) : 0, entry]);
+      index.#unsaved = "recent";
+    }
+    for (const [, , entry] of index.#recent.values()) stale.delete(entry.id);
+    index.#retire([...stale].filter((id) => id !== undefined));
+    return index;
   }
-  // A brief that was written and deleted by hand may be in no commit, so this is the last trace of its id.
-  const retired = [...gone].filter((id) => id !== undefined);
-  if (retired.length > 0) ifPermitted(() => rememberIds(project, retired));
-  return { rows, changed };
+
+  /** Adds or replaces the row of a file, and gives its place. */
+  put(row: IndexRow): number {
+    const old = this.rows.findIndex((known) => known[0] === row[0]);
+    if (old >= 0) this.rows.splice(old, 1);
+    if (this.#unsaved === "none") this.#unsaved = "recent";
+    return this.#insert(row);
+  }
+
+  save(): void {
+    if (this.#unsaved === "all" || this.#recent.size > MOST_RECENT) {
+      writeCache(this.#file("all"), this.rows);
+      this.#recent.clear();
+    } else if (this.#unsaved === "none") return;
+    writeCache(this.#file("recent"), [...this.#recent.values()]);
+    this.#unsaved = "none";
+  }
+
+  #file(part: "all" | "recent"): string {
+    return statePath(this.#project, "cache", `tasks-${part}.json`);
+  }
+
+  #insert(row: IndexRow): number {
+    const key = rowKey(row);
+    let low = 0;
+    for (let high = this.rows.length; low < high; ) {
+      const middle = (low + high) >> 1;
+      if (rowKey(this.rows[middle] as IndexRow) < key) low = middle + 1;
+      else high = middle;
+    }
+    this.rows.splice(low, 0, row);
+    this.#recent.set(row[0], row);
+    return low;
+  }
+
+  /** A brief that was written and deleted by hand may be in no commit, so this is the last trace of its id. */
+  #retire(ids: string[]): void {
+    if (ids.length === 0) return;
+    try {
+      rememberIds(this.#project, ids);
+      this.#unsaved = "all";
+    } catch {
+      // Reads go on working on a full or read-only disk.
+    }
+  }
 }

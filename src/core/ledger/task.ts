@@ -71,14 +71,15 @@ export function byUrgency(a: Task, b: Task): number {
   return PRIORITIES.indexOf(b.priority) - PRIORITIES.indexOf(a.priority);
 }
 
+/** Of two that finished at the same time, the later id comes first. */
 export function newestFinished(tasks: Task[], limit: number): Task[] {
-  const newerFirst = (a: Task, b: Task): number => {
-    const [left, right] = [a.finished ?? "", b.finished ?? ""];
-    return left === right ? 0 : left < right ? 1 : -1;
-  };
-  return tasks
-    .filter((task) => !isOpen(task))
-    .reverse()
+  const time = (task: Task): string => task.finished ?? "";
+  const newerFirst = (a: Task, b: Task): number => (time(a) === time(b) ? 0 : time(a) < time(b) ? 1 : -1);
+  const finished = tasks.filter((task) => !isOpen(task)).reverse();
+  // Nothing older than the oldest of any `limit` of them can be among the newest, which leaves few to sort.
+  const oldest = finished.slice(0, limit).map(time).sort()[0] ?? "";
+  return finished
+    .filter((task) => time(task) >= oldest)
     .sort(newerFirst)
     .slice(0, limit);
 }

@@ -14,30 +14,28 @@ import { completeTask, type Task, type TaskPatch } from "./task.ts";
 import { taskFile } from "./task-entry.ts";
 import { parseTask, patchTask } from "./task-file.ts";
 import { idKey } from "./task-id.ts";
-import { type IndexRow, insertRow, readIndex, saveIndex } from "./task-index.ts";
+import { TaskIndex } from "./task-index.ts";
 
 /** The only way to change the ledger. `writeLedger` hands one out while it holds the lock. */
 export class LedgerWriter {
   readonly project: Project;
-  #rows: IndexRow[] = [];
-  #indexChanged = false;
+  #index: TaskIndex;
   #ledger: Ledger | undefined;
 
-  constructor(project: Project) {
+  constructor(project: Project, index: TaskIndex) {
+    this.#index = index;
     this.project = project;
   }
 
   /** With this writer's changes so far. */
   get ledger(): Ledger {
-    this.#ledger ??= ledgerFromIndex(this.#rows);
+    this.#ledger ??= ledgerFromIndex(this.#index.rows);
     return this.#ledger;
   }
 
   /** Reads the tasks again, after git has changed their files. */
   async reload(): Promise<void> {
-    const { rows, changed } = await readIndex(this.project);
-    this.#rows = rows;
-    this.#indexChanged ||= changed;
+    this.#index = await TaskIndex.read(this.project);
     this.#ledger = undefined;
   }
 
@@ -76,8 +74,7 @@ export class LedgerWriter {
   }
 
   async flush(): Promise<void> {
-    if (this.#indexChanged) saveIndex(this.project, this.#rows);
-    this.#indexChanged = false;
+    this.#index.save();
     try {
       await writeBoard(this.project, this.ledger);
     } catch (error) {
@@ -92,22 +89,20 @@ export class LedgerWriter {
     checkSize("brief", Buffer.byteLength(text));
     const fields = parseTask(text, file);
     save(path);
-    const old = this.#rows.findIndex((row) => row[0] === name);
-    if (old >= 0) this.#rows.splice(old, 1);
     const stats = statSync(path);
-    insertRow(this.#rows, [name, hasCoarseClock(stats) ? 0 : stampOf(stats), fields]);
-    this.#indexChanged = true;
+    const at = this.#index.put([name, hasCoarseClock(stats) ? 0 : stampOf(stats), fields]);
     const task = completeTask(fields, file);
-    this.#ledger = this.#ledger && withTask(this.#ledger, task);
+    this.#ledger = this.#ledger && withTask(this.#ledger, task, at);
     return task;
   }
 }
 
-/** Updates the ledger in place where one task replaces itself, which spares a large one a rebuild. */
-function withTask(ledger: Ledger, task: Task): Ledger | undefined {
-  const at = ledger.tasks.findIndex((old) => old.file === task.file && old.id === task.id);
-  if (at < 0 || ledger.duplicates.length > 0) return undefined;
-  ledger.tasks[at] = task;
+/** Updates a ledger with no faults in place, which spares a large one a rebuild. `at` is the task's place in the index. */
+function withTask(ledger: Ledger, task: Task, at: number): Ledger | undefined {
+  if (ledger.duplicates.length > 0 || ledger.unreadable.length > 0) return undefined;
+  const old = ledger.byId.get(idKey(task.id));
+  if (old ? old.file !== task.file : ledger.tasks.some((known) => known.file === task.file)) return undefined;
+  ledger.tasks.splice(at, old ? 1 : 0, task);
   ledger.byId.set(idKey(task.id), task);
   return ledger;
 }
@@ -116,8 +111,7 @@ function withTask(ledger: Ledger, task: Task): Ledger | undefined {
 export async function writeLedger<T>(project: Project, change: (writer: LedgerWriter) => T | Promise<T>): Promise<T> {
   await requireBaseCheckout(project);
   return withLock(statePath(project, "locks", "ledger"), async () => {
-    const writer = new LedgerWriter(project);
-    await writer.reload();
+    const writer = new LedgerWriter(project, await TaskIndex.read(project));
     if (existsSync(journalFile(project))) await (await import("./base-move.ts")).finishBaseMove(writer);
     const result = await change(writer);
     await writer.flush();

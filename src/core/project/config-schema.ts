@@ -97,7 +97,6 @@ const settings = {
   remote: text.regex(/^[^-]/, "must be the name of a git remote").default("origin"),
 };
 
-export const CONFIG_KEYS: string[] = Object.keys(settings);
 export const configSchema = section(settings);
 
 export type Config = z.output<typeof configSchema>;

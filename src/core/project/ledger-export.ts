@@ -1,6 +1,6 @@
-import { existsSync, mkdirSync, renameSync } from "node:fs";
+import { existsSync, renameSync } from "node:fs";
 import { join } from "node:path";
-import { listFolder, remove } from "#system/files.ts";
+import { listFolder, makeFolder, remove } from "#system/files.ts";
 import { git, gitList, resolveCommit } from "#system/git.ts";
 import { nonce } from "#system/ids.ts";
 import { CONFIG_FILE, LEDGER_PATHS } from "./ledger-paths.ts";
@@ -16,7 +16,7 @@ export async function exportLedger({ root }: Checkout, stateDir: string, base: s
     for (const old of listFolder(exports)) if (old !== commit) remove(join(exports, old));
     const draft = join(exports, `.${nonce()}`);
     const index = `${draft}.index`;
-    mkdirSync(draft, { recursive: true });
+    makeFolder(draft);
     const entries = await gitList(root, ["ls-tree", "-r", "-z", commit, "--", ...LEDGER_PATHS]);
     await git(root, ["update-index", "-z", "--index-info"], {
       index,
