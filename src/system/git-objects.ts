@@ -1,3 +1,4 @@
+import { cpSync } from "node:fs";
 import { type GitOptions, git, gitBytes, gitList } from "./git.ts";
 
 /** A file as a tree holds it. */
@@ -60,4 +61,9 @@ export async function stageChanges(cwd: string, changes: Change[], options: GitO
 
 export function reversed({ path, before, after }: Change): Change {
   return { path, before: after, after: before };
+}
+
+/** Git tells by an index's own time which files may have changed in the second that it was written, so that is kept. */
+export function copyIndex(from: string, to: string): void {
+  cpSync(from, to, { preserveTimestamps: true });
 }

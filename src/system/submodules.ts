@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { git, gitOptional, resolveCommit } from "./git.ts";
 
-async function declaredSubmodules(checkout: string): Promise<{ name: string; path: string }[]> {
+export async function declaredSubmodules(checkout: string): Promise<{ name: string; path: string }[]> {
   const args = ["config", "-z", "--file", ".gitmodules", "--get-regexp", String.raw`^submodule\..*\.path$`];
   return ((await gitOptional(checkout, args)) ?? "").split("\0").flatMap((entry) => {
     const [, name, path] = /^submodule\.(.*)\.path\n(.*)$/s.exec(entry) ?? [];

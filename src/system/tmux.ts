@@ -48,11 +48,11 @@ async function ask(server: TmuxServer, ...commands: string[][]): Promise<string 
   return result.exitCode === 0 ? result.stdout.toString() : undefined;
 }
 
-async function tell(server: TmuxServer, ...commands: string[][]): Promise<void> {
-  const { exitCode, stderr } = await tryTmux(server, ...commands);
+async function tell(server: TmuxServer, ...commands: string[][]): Promise<string> {
+  const { exitCode, stdout, stderr } = await tryTmux(server, ...commands);
   // A server that cannot make its socket says so, and still exits 0.
-  if (exitCode === 0 && stderr === "") return;
-  refuse("tmux", `tmux failed: ${stderr.trim() || `exit code ${exitCode}`}`, "Check tmux: team doctor");
+  if (exitCode === 0 && stderr === "") return stdout.toString();
+  return refuse("tmux", `tmux failed: ${stderr.trim() || `exit code ${exitCode}`}`, "Check tmux: team doctor");
 }
 
 /** To tmux, an empty target means whichever pane is current. */
@@ -69,17 +69,25 @@ export async function listPanes(server: TmuxServer): Promise<Map<string, string>
   return new Map(rows.flatMap(([pane, owner]) => (pane && owner ? [[owner, pane]] : [])));
 }
 
-/** Runs a program, with no shell, in the owner's window. The window and the server are made as needed. */
-export async function runInWindow(server: TmuxServer, owner: string, command: string[]): Promise<void> {
-  const panes = await listPanes(server);
+function windowCommands(panes: Map<string, string> | undefined, owner: string, command: string[]): string[][] {
   const pane = panes?.get(owner);
   if (pane)
-    return tell(server, ["respawn-pane", "-k", ...target(pane), ...command], ["clear-history", ...target(pane)]);
+    return [
+      ["respawn-pane", "-k", ...target(pane), ...command],
+      ["clear-history", ...target(pane)],
+    ];
   const claim = ["set-option", "-p", "-t", LAST_WINDOW, OWNER_OPTION, owner];
-  if (panes) return tell(server, ["new-window", "-d", "-a", "-t", LAST_WINDOW, "-n", owner, ...command], claim);
+  if (panes) return [["new-window", "-d", "-a", "-t", LAST_WINDOW, "-n", owner, ...command], claim];
   const options = Object.entries(OPTIONS).map((option) => ["set-option", "-gq", ...option]);
   const session = ["new-session", "-d", "-s", SESSION, "-x", "160", "-y", "50", "-n", owner, ...command];
-  return tell(server, ["start-server"], ...options, session, claim);
+  return [["start-server"], ...options, session, claim];
+}
+
+/** Runs a program, with no shell, in the owner's window, and gives its pid. Window and server are made as needed. */
+export async function runInWindow(server: TmuxServer, owner: string, command: string[]): Promise<number> {
+  const panes = await listPanes(server);
+  const pid = ["display-message", "-p", "-t", panes?.get(owner) ?? LAST_WINDOW, "#{pane_pid}"];
+  return Number(await tell(server, ...windowCommands(panes, owner, command), pid));
 }
 
 /** The screen as plain text, after as many lines of its history as are asked for. Empty once the pane is gone. */

@@ -5,7 +5,8 @@ import { listFolder, remove, writeAtomic, writeJson } from "#system/files.ts";
 import { timeId } from "#system/ids.ts";
 import { installCommand } from "#system/install-hint.ts";
 import { errorMessage, type Problem, problemsOf, refuse } from "#system/problems.ts";
-import { isAlive, thisProcess } from "#system/processes.ts";
+import { TREE_VARIABLE } from "#system/process-tree.ts";
+import { identify, isAlive, thisProcess } from "#system/processes.ts";
 import { selfCommand } from "#system/self.ts";
 import { timestamp } from "#system/text.ts";
 import { runInWindow } from "#system/tmux.ts";
@@ -16,7 +17,16 @@ import type { SeatConfig } from "../project/config-schema.ts";
 import type { Project } from "../project/project.ts";
 import { agentEnvironment, freePort, promptFileOf } from "./agent-environment.ts";
 import { endAgent, orderFile } from "./end-agent.ts";
-import { launchFolder, type Run, readRun, runFile, type SeatRecord, seatFolder, writeSeat } from "./seat-record.ts";
+import {
+  launchFolder,
+  type Run,
+  readRun,
+  runFile,
+  type SeatRecord,
+  seatFolder,
+  seatMark,
+  writeSeat,
+} from "./seat-record.ts";
 import { peek, tmuxServer } from "./window.ts";
 
 /** All that a window's runner is told. It holds the environment, so its file is private and is read only once. */
@@ -77,10 +87,11 @@ function forgetOldLaunches(project: Project, seat: string): void {
   }
 }
 
-async function untilStarted(project: Project, record: SeatRecord): Promise<void> {
+async function untilStarted(project: Project, record: SeatRecord, pid: number): Promise<void> {
+  const runner = identify(pid);
   const settled = (): Run | undefined => {
     const run = readRun(project, record);
-    return run.child || run.exit || (run.runner && !isAlive(run.runner)) ? readRun(project, record) : undefined;
+    return run.child || run.exit || !isAlive(runner) ? readRun(project, record) : undefined;
   };
   const folders = (): string[] => [seatFolder(project, record.seat)];
   const run = await waitFor(settled, { folders, pollMs: 100, timeoutMs: START_TIMEOUT });
@@ -112,8 +123,9 @@ export async function launch(
     const order: Order = { root: project.root, record, config, env, checks, resume, setup };
     writeJson(orderFile(project, record), order, { mode: 0o600, durable: false });
     const runner = selfCommand("run-seat", orderFile(project, record), runFile(project, record));
-    await runInWindow(tmuxServer(project), seat, runner);
-    await untilStarted(project, record);
+    // With the seat's mark, the runner is found and waited for even when its records are gone.
+    const marked = ["/usr/bin/env", `${TREE_VARIABLE}=${seatMark(project, seat)}`, ...runner];
+    await untilStarted(project, record, await runInWindow(tmuxServer(project), seat, marked));
     return record;
   } catch (error) {
     await endAgent(project, seat, errorMessage(error));

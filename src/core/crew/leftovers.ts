@@ -1,8 +1,10 @@
-import { copyFileSync, existsSync, mkdirSync, renameSync } from "node:fs";
+import { existsSync, mkdirSync, renameSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { ifPresent, readText, remove, writeAtomic } from "#system/files.ts";
 import { git, gitOptional, resolveCommit, TEAM_IDENTITY, uncommittedPaths, updateRefs } from "#system/git.ts";
+import { copyIndex } from "#system/git-objects.ts";
 import { timeId } from "#system/ids.ts";
+import { declaredSubmodules } from "#system/submodules.ts";
 import { type Project, statePath } from "../project/project.ts";
 import { type Checkout, checkoutAt, currentBranch } from "../project/repository.ts";
 
@@ -34,7 +36,7 @@ async function snapshot({ root, gitDir }: Checkout, message: string): Promise<{ 
       env: TEAM_IDENTITY,
     });
   for (const stale of [index, `${index}.lock`]) remove(stale);
-  ifPresent(() => copyFileSync(join(gitDir, "index"), index));
+  ifPresent(() => copyIndex(join(gitDir, "index"), index));
   const staged = await gitOptional(root, ["write-tree"], { index });
   await git(root, ["add", "--all"], { index, config: { "core.safecrlf": "false" } });
   const tree = await git(root, ["write-tree"], { index });
@@ -51,16 +53,15 @@ async function snapshot({ root, gitDir }: Checkout, message: string): Promise<{ 
 
 /** Saves all that git does not ignore and no ref holds, and gives the ref. Undefined when there is nothing. */
 export async function saveLeftovers(project: Project, checkout: Checkout, label: string): Promise<string | undefined> {
-  const paths = await uncommittedPaths(checkout.root);
-  if (paths.length === 0 && !(await hasStrayCommits(checkout))) return undefined;
-  for (const path of paths) {
-    const folder = join(checkout.root, path);
-    if (!existsSync(join(folder, ".git"))) continue;
-    // Git lists a repository that is no submodule with a slash at its end.
-    const submodule = path.endsWith("/") ? undefined : checkoutAt(folder);
+  const { root } = checkout;
+  for (const { path } of existsSync(join(root, ".gitmodules")) ? await declaredSubmodules(root) : []) {
+    const submodule = checkoutAt(join(root, path));
     if (submodule) await saveLeftovers(project, submodule, `${label}-submodule`);
-    else moveAside(project, folder.replace(/\/$/, ""));
   }
+  const paths = await uncommittedPaths(root);
+  if (paths.length === 0 && !(await hasStrayCommits(checkout))) return undefined;
+  // Only a repository that is no submodule is listed with a slash at its end.
+  for (const path of paths) if (path.endsWith("/")) moveAside(project, join(root, path.slice(0, -1)));
   const { commit, key } = await snapshot(checkout, `Leftovers of ${label}`);
   const ref = `refs/team/saved/${label}-${key}`;
   if (await resolveCommit(project.root, ref)) return ref;

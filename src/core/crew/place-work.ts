@@ -1,4 +1,4 @@
-import { type Problem, problemsOf, Refusal, refuseAny } from "#system/problems.ts";
+import { type Problem, Refusal, refuseAny } from "#system/problems.ts";
 import { some } from "#system/text.ts";
 import { unmetDependencies } from "../ledger/dependencies.ts";
 import { findTask, findUnreadable, type Ledger, readLedger } from "../ledger/ledger.ts";
@@ -23,8 +23,8 @@ export interface Waiting {
 
 export type Placed = Started | Waiting;
 
-export function dependencyProblems(ledger: Ledger, task: Task): Problem[] {
-  const unmet = task.status === "todo" || !task.branch ? unmetDependencies(ledger, task) : [];
+function dependencyProblems(ledger: Ledger, task: Task): Problem[] {
+  const unmet = unmetDependencies(ledger, task);
   if (unmet.length === 0) return [];
   const described = unmet.map((id) => `${id} (${findTask(ledger, id)?.status ?? "no such task"})`);
   const fix = `Finish ${some(unmet)} first, or let it wait its turn: team dispatch ${task.id} --queue`;
@@ -51,7 +51,7 @@ export async function placeWork(
   const guest = mailedSeat(project, task, request.seat);
   const want = wantOf(project, task, request);
   const { place, blockers = [] } = guest ? {} : findRoom(project.config, readRoom(project, ledger), want);
-  const waiting = [...(task.status === "wip" ? [] : dependencyProblems(ledger, task)), ...blockers];
+  const waiting = [...(want.continuing ? [] : dependencyProblems(ledger, task)), ...blockers];
   const faults = guest ? [] : await launchProblems(project, place?.seat ?? want.seat);
   refuseAny(queue ? faults : [...waiting, ...faults]);
   if (waiting.length > 0) {
@@ -59,7 +59,7 @@ export async function placeWork(
     return { task, waiting };
   }
   if (!place) return mailWork(project, ledger, task, guest as string);
-  const agent = task.status === "todo" || request.model ? undefined : listeningAgent(project, task);
+  const agent = want.continuing && !request.model ? listeningAgent(project, task) : undefined;
   return agent?.seat === place.seat
     ? messageAgent(project, ledger, task, agent)
     : launchWork(project, ledger, task, place);
@@ -87,8 +87,7 @@ export async function drainQueue(project: Project, until?: string): Promise<Star
       if (!(error instanceof Refusal)) throw error;
       // Left there, it would fail again at every turn.
       dequeue(project, id);
-      const [problem] = problemsOf(error);
-      project.observer.notice(`${id} has left the queue. ${problem?.message} Try again: team dispatch ${id}`);
+      project.observer.notice(`${id} has left the queue. ${error.message} Try again: team dispatch ${id}`);
     }
     ledger = undefined;
   }

@@ -7,7 +7,7 @@ import { idKey } from "../ledger/task-id.ts";
 import { readThread } from "../ledger/threads.ts";
 import { LEDGER_PATHS } from "../project/ledger-paths.ts";
 import { type Project, statePath } from "../project/project.ts";
-import { readWork } from "./work-record.ts";
+import { isFresh, readWork } from "./work-record.ts";
 
 export interface PromptParts {
   task: Task;
@@ -94,7 +94,10 @@ function reporting({ task, worktree }: PromptParts): string {
 }
 
 function thread(project: Project, { id }: Task): string[] {
-  const entries = readThread(project, id).filter((entry) => entry.kind !== "rework");
+  const all = readThread(project, id);
+  // The latest return has a section of its own.
+  const latest = readWork(project, id).feedback && all.findLast((entry) => entry.kind === "rework");
+  const entries = all.filter((entry) => entry !== latest);
   const earlier = entries.length > THREAD_ENTRIES ? [`Earlier entries: ${code(`team show ${id} --json`)}`] : [];
   const shown = entries.slice(-THREAD_ENTRIES).map(({ from, kind, text }) => `${from}, ${kind}:\n\n${quote(text)}`);
   return [...earlier, ...shown];
@@ -117,7 +120,7 @@ export function workPrompt(project: Project, parts: PromptParts): string {
   const text = blocks(
     `# ${task.id}: ${task.title}`,
     `You are ${seat}, a worker on the project ${project.name}. Do this one task, and report it.`,
-    task.status !== "todo" &&
+    !isFresh(project, task) &&
       "It was begun before. See what is there with `git status` and `git log`, and go on from it.",
     saved && `Uncommitted files of an earlier attempt were saved. See them with ${code(`git show ${saved}`)}.`,
     brief.trim(),

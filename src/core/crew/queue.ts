@@ -32,8 +32,10 @@ export function queuedEntry(project: Project, id: string): Queued | undefined {
 
 /** A task that is there already keeps its place. */
 export function enqueue(project: Project, request: WorkRequest, rework: boolean): void {
-  const order = queuedEntry(project, request.id)?.order ?? timeId();
-  writeJson(entryFile(project, request.id), { ...request, rework, order } satisfies Queued);
+  const old = queuedEntry(project, request.id);
+  const entry: Queued = { ...request, rework, order: old?.order ?? timeId() };
+  // A write would wake whoever watches the queue, and they would ask again.
+  if (JSON.stringify(entry) !== JSON.stringify(old)) writeJson(entryFile(project, request.id), entry);
 }
 
 export function dequeue(project: Project, id: string): void {

@@ -33,7 +33,10 @@ type Delivery = Pick<Report, "branch" | "commit">;
 function impliedTask(project: Project): string {
   const here = (record?: SeatRecord): boolean => `${project.cwd}/`.startsWith(`${record?.cwd}/`);
   const records = (): (SeatRecord | undefined)[] => usedSeats(project).map((seat) => readSeat(project, seat));
-  const id = project.actor.task ?? records().find((record) => record?.task && here(record))?.task;
+  const id =
+    project.actor.task ??
+    readSeat(project, project.actor.name)?.task ??
+    records().find((record) => record?.task && here(record))?.task;
   return id ?? refuse(USAGE, "No task is named.", "Name it: team report ID");
 }
 

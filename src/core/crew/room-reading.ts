@@ -7,7 +7,7 @@ import type { Project } from "../project/project.ts";
 import type { WorkRequest } from "./queue.ts";
 import type { Room, RoomSeat, Want } from "./room.ts";
 import { type SeatStatus, seatStatuses } from "./seat-status.ts";
-import { readWork } from "./work-record.ts";
+import { isFresh, readWork } from "./work-record.ts";
 
 const MIB = 1024 * 1024;
 const FEWEST_INODES = 1000;
@@ -51,10 +51,10 @@ export function localSeat({ config }: Project, { agent }: Task): string | undefi
   return Object.keys(config.agents).find((seat) => seat.toLowerCase() === agent?.toLowerCase());
 }
 
-/** A task that is still `todo` starts afresh, on the seat that it names. Any other keeps its model. */
+/** A fresh task goes to the seat that it names. Any other keeps its model. */
 export function wantOf(project: Project, task: Task, { seat, model }: Omit<WorkRequest, "id"> = {}): Want {
   const named = localSeat(project, task);
-  if (task.status === "todo") return { task, seat: seat ?? named, model, continuing: false };
+  if (isFresh(project, task)) return { task, seat: seat ?? named, model, continuing: false };
   const work = readWork(project, task.id);
   const kept = model ? { model } : { model: work.model, harness: work.harness };
   return { task, seat, prefer: named, ...kept, continuing: true };

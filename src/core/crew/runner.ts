@@ -117,6 +117,7 @@ class Runner {
     const pid = child.pid as number;
     const now = new Date().toISOString();
     this.#record({ phase, child: identify(pid) ?? { pid, started: "ended" }, since: now, progress: now });
+    if (this.#interruption) void this.#endChild();
     const exited = once(child, "exit").then(async ([code, signal]): Promise<Ending> => {
       await this.#endChild();
       if (!signal) return { code, cause: `exited with code ${code}` };
@@ -189,8 +190,20 @@ class Runner {
 
     const harness = await loadHarness(record.harness);
     const { seat, cwd, model } = record;
+    const readOnly = record.purpose === "review";
     const files = { promptFile: promptFileOf(project, record), folder: launchFolder(project, record, "harness") };
-    const launch: Launch = { project, seat, config, cwd, model, resume, checks, env: { ...process.env }, ...files };
+    const launch: Launch = {
+      project,
+      seat,
+      config,
+      cwd,
+      model,
+      resume,
+      checks,
+      readOnly,
+      env: { ...process.env },
+      ...files,
+    };
     const { command, env, session } = await harness.launch(launch);
     const supervision = harness.interactive ? await import("../harness/supervise.ts") : undefined;
     this.#run.interactive = harness.interactive;

@@ -1,7 +1,7 @@
-import { copyFileSync } from "node:fs";
 import { join } from "node:path";
 import { listFolder, readText, remove, writeAtomic } from "#system/files.ts";
 import { git } from "#system/git.ts";
+import { copyIndex } from "#system/git-objects.ts";
 import { writePrivateGitDir } from "#system/private-git.ts";
 import type { Project } from "../project/project.ts";
 import { checkoutAt } from "../project/repository.ts";
@@ -30,7 +30,7 @@ export async function setUpSeat(
   const throwaway = seatFolder(project, seat, "setup.git");
   await writePrivateGitDir(throwaway, project.commonDir, await git(cwd, ["rev-parse", "HEAD"]));
   for (const name of listFolder(gitDir)) {
-    if (name === "index" || name.startsWith("sharedindex.")) copyFileSync(join(gitDir, name), join(throwaway, name));
+    if (name === "index" || name.startsWith("sharedindex.")) copyIndex(join(gitDir, name), join(throwaway, name));
   }
   try {
     pointWorktreeAt(cwd, throwaway);

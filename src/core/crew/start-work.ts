@@ -1,4 +1,5 @@
 import { remove, writeAtomic } from "#system/files.ts";
+import { isAncestor } from "#system/git.ts";
 import { timeId } from "#system/ids.ts";
 import { refuse } from "#system/problems.ts";
 import { acceptanceScript } from "../ledger/acceptance.ts";
@@ -66,13 +67,15 @@ export async function launchWork(project: Project, ledger: Ledger, task: Task, p
   if (task.status === "todo") forgetAttempts(project, task, seat);
   updateWork(project, task.id, { harness, model, base });
   writeAtomic(briefCopy(project, task.id), readTaskText(project, task), { durable: false });
+  const begun =
+    readWork(project, task.id).feedback || (commit !== base && !(await isAncestor(project.root, commit, base)));
   const assignment = { seat, purpose: "work", task: task.id, branch, cwd: worktree, model } as const;
   const request = {
     ...assignment,
     prompt: workPrompt(project, { task, brief, acceptance, seat, branch, worktree }),
     checks: [...project.config.gates.map((gate) => gate.run), acceptance].filter(Boolean),
     resume: resumableSession(project, assignment, harness),
-    setup: readWork(project, task.id).feedback ? "optional" : "required",
+    setup: begun ? "optional" : "required",
   } as const;
 
   let started: Task | undefined;

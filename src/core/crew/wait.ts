@@ -24,7 +24,8 @@ async function look(project: Project, id: string): Promise<Waited> {
   const stored = listDeferred(project);
   const { task } = withDeferred(project, await readTask(project, id), stored);
   const record = seatOfTask(project, id);
-  const seat = record && seatStatus(project, ledgerOf([task]), record.seat);
+  const status = record && seatStatus(project, ledgerOf([task]), record.seat);
+  const seat = status?.task ? status : undefined;
   return { task, seat, problem: problemOf(project, task, seat) };
 }
 

@@ -1,6 +1,7 @@
 import { readJson, writeJson } from "#system/files.ts";
 import type { Usage } from "../harness/harness.ts";
 import type { Review } from "../ledger/reviews.ts";
+import type { Task } from "../ledger/task.ts";
 import { idKey } from "../ledger/task-id.ts";
 import { type Project, statePath } from "../project/project.ts";
 import { type SeatRecord, seatFolder } from "./seat-record.ts";
@@ -36,6 +37,11 @@ export function readWork(project: Project, id: string): WorkRecord {
 
 export function updateWork(project: Project, id: string, change: Partial<WorkRecord>): void {
   writeJson(workFolder(project, id, "work.json"), { ...readWork(project, id), ...change });
+}
+
+/** Whether a start is the task's first, or one from scratch. A task can be blocked before anyone has begun it. */
+export function isFresh(project: Project, { id, status, branch }: Task): boolean {
+  return status === "todo" || (!branch && !readWork(project, id).feedback);
 }
 
 /** The brief as it was at the latest launch. */

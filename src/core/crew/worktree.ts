@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { isInside, listFolder, readText, remove, writeAtomic } from "#system/files.ts";
 import { type GitOptions, git, gitList, gitOptional, resolveCommit, updateRefs } from "#system/git.ts";
 import { refuse } from "#system/problems.ts";
@@ -25,6 +25,11 @@ export interface Target {
 async function heldBranch(checkout: Pick<Checkout, "root" | "gitDir">): Promise<string | undefined> {
   const rebased = ["rebase-merge", "rebase-apply"].map((name) => readText(join(checkout.gitDir, name, "head-name")));
   return (await currentBranch(checkout)) ?? /^refs\/heads\/(.+)/.exec(rebased.join(""))?.[1];
+}
+
+/** Says, while it exists, that the worktree is half made ("new") or half switched. */
+function markerFile(project: Project, seat: string): string {
+  return seatFolder(project, seat, "preparing");
 }
 
 function isSeatWorktree(project: Project, root: string): boolean {
@@ -63,7 +68,7 @@ export async function freeBranch(project: Project, branch: string, except?: stri
       continue;
     }
     await clearDeadLocks(checkout, branch);
-    await saveSeatLeftovers(project, root.slice(root.lastIndexOf("/") + 1), checkout);
+    await saveSeatLeftovers(project, basename(root), checkout);
     forgetOperations(checkout);
     const head = await resolveCommit(root, "HEAD");
     if (!head) continue;
@@ -90,9 +95,26 @@ async function switchTo(checkout: Checkout, { commit, branch }: Target, options:
   );
 }
 
-async function clearOut(project: Project, seat: string, checkout: Checkout, options: GitOptions): Promise<void> {
-  if (!(await saveSeatLeftovers(project, seat, checkout))) return;
-  await git(checkout.root, ["clean", "-fdq"], options);
+/** Moves a worktree that was in use, once what it holds is saved. */
+async function reuse(
+  project: Project,
+  seat: string,
+  checkout: Checkout,
+  target: Target,
+  options: GitOptions,
+): Promise<void> {
+  const { root } = checkout;
+  const marker = markerFile(project, seat);
+  const clean = (): Promise<string> => git(root, ["clean", "-fdq"], options);
+  const sameRules = ["diff-tree", "--quiet", "-r", "HEAD", target.commit, "--", "*.gitignore", ".gitmodules"];
+  const [same, saved] = await Promise.all([gitOptional(root, sameRules), saveSeatLeftovers(project, seat, checkout)]);
+  const rulesMayDiffer = same === undefined || saved || existsSync(marker);
+  writeAtomic(marker, "switch", { durable: false });
+  if (saved) await clean();
+  await switchTo(checkout, target, options);
+  await checkOutSubmodules(root, project.commonDir, true);
+  // What only the last branch ignored would now pass for the next worker's own files.
+  if (rulesMayDiffer && (await saveLeftovers(project, checkout, `${seat}-ignored`))) await clean();
 }
 
 /** A copy that git does not ignore would go into the worker's next commit, secrets and all. */
@@ -114,8 +136,7 @@ async function copyIgnoredFiles(project: Project, root: string): Promise<void> {
 /** Brings a seat's worktree to the target. One that is there already keeps its uncommitted files. */
 export async function prepareWorktree(project: Project, seat: string, target: Target): Promise<string> {
   const root = worktreeOf(project, seat);
-  // Says, while it exists, that the folder is half made ("new") or half switched.
-  const marker = seatFolder(project, seat, "preparing");
+  const marker = markerFile(project, seat);
   const interrupted = readText(marker);
   const mark = `${seatMark(project, seat)}-git`;
   const options: GitOptions = { uninterruptible: true, env: { [TREE_VARIABLE]: mark } };
@@ -131,13 +152,7 @@ export async function prepareWorktree(project: Project, seat: string, target: Ta
       await copyIgnoredFiles(project, root);
       return root;
     }
-    const sameRules = ["diff-tree", "--quiet", "-r", "HEAD", target.commit, "--", "*.gitignore"];
-    const [unchanged] = await Promise.all([gitOptional(root, sameRules), clearOut(project, seat, checkout, options)]);
-    writeAtomic(marker, "switch", { durable: false });
-    await switchTo(checkout, target, options);
-    await checkOutSubmodules(root, project.commonDir, true);
-    // What only the last branch ignored would now pass for the next worker's own files.
-    if (unchanged === undefined || interrupted) await clearOut(project, seat, checkout, options);
+    await reuse(project, seat, checkout, target, options);
   } else {
     if (existsSync(root)) moveAside(project, root);
     writeAtomic(marker, "new");

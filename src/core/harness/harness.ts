@@ -20,6 +20,8 @@ export interface Launch {
   env: NodeJS.ProcessEnv;
   /** Gates and acceptance commands, which the agent may run unasked. */
   checks: string[];
+  /** It is there to read another's work. */
+  readOnly?: boolean;
 }
 
 export interface Invocation {

@@ -24,9 +24,11 @@ function plainCommands(script: string): string[] {
 }
 
 /** The commands that an agent may run unasked, each with any further arguments. */
-export function allowedCommands({ project, seat, checks }: Launch): string[] {
+export function allowedCommands({ project, seat, checks, readOnly }: Launch): string[] {
   // The PM works in the owner's own checkout, where only `team` may change what git holds.
-  const git = (seat === "pm" ? GIT_READS : `${GIT_READS} ${GIT_WRITES}`).split(" ").map((verb) => `git ${verb}`);
+  const git = (seat === "pm" || readOnly ? GIT_READS : `${GIT_READS} ${GIT_WRITES}`)
+    .split(" ")
+    .map((verb) => `git ${verb}`);
   const scripts = [...checks, project.config.setup?.run ?? ""];
   return [...new Set(["team", ...git, ...SHELL_BASICS.split(" "), ...scripts.flatMap(plainCommands)])];
 }

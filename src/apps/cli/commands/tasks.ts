@@ -81,6 +81,10 @@ async function set(project: Project, id: string, options: SetOptions): Promise<A
     remove: { labels: options.removeLabel, deps: options.removeDep },
     accept: options.accept,
   });
+  // An agent would otherwise go on working, and spending, on a task that was set aside.
+  if (options.status === "todo" || options.status === "dropped") {
+    await (await import("#core/crew/release.ts")).releaseSeat(project, edited.id);
+  }
   return { json: { task: edited }, text: changed(`Updated ${edited.id} (${edited.status}): ${edited.title}`) };
 }
 
