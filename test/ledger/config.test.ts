@@ -64,6 +64,7 @@ test.each([
   ["", "agents.new.harness", "codex", "agents:\n  dev: {}\n  new:\n    harness: codex"],
   ["setup: npm ci", "setup.timeout", "5m", "setup:\n  run: npm ci\n  timeout: 5m"],
   ["gates:\n  - a # unit\n  - b", "gates.1.retries", "1", "gates:\n  - a # unit\n  - run: b\n    retries: 1"],
+  ["", "limits.models.gpt-4.1", "2", "limits:\n  models:\n    gpt-4.1: 2"],
   ["gates: a", "gates.1", "b", "gates: [a, b]"],
   ["gate: typo\nland: pr", "gate", undefined, "land: pr"],
 ])("in %j, config sets %s to %s and loses nothing", async (before, key, value, after) => {

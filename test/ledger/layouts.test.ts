@@ -58,6 +58,15 @@ test.each([
   expect(box.read("docs/team/threads/T1.md")).toContain("> Later");
 });
 
+test("after the base branch is renamed, the fix that is offered works", async () => {
+  const box = project({}, FILES);
+  await box.ok("board");
+  box.git("branch", "-m", "trunk");
+  expect((await box.json("task", "--title", "A")).problems[0].fix).toMatch(/team config set base trunk$/);
+  await box.ok("config", "set", "base", "trunk");
+  await box.ok("task", "--title", "A");
+});
+
 test("a moved repository keeps its state, and a copy gets one of its own", async () => {
   const box = project({}, FILES);
   await box.ok("say", "pm", "Before");

@@ -53,7 +53,11 @@ test("an unreadable file is named with its line, hides no other, keeps its id an
   ];
   const files = Object.fromEntries(faults.map(([text], at) => [`docs/team/tasks/T${at + 1}-x.md`, text]));
   const box = project();
-  box.write({ ...files, "docs/team/tasks/A1.md": file("A1", "title: Fine") });
+  box.write({
+    ...files,
+    "docs/team/tasks/A1.md": file("A1", "title: Fine"),
+    "docs/team/tasks/.A1.md": file("A2", "title: Hidden"),
+  });
   await box.spawn("mkfifo", ["docs/team/tasks/T12.md"]).done;
   await box.spawn("ln", ["-s", "nowhere", "docs/team/tasks/T13.md"]).done;
 

@@ -17,7 +17,7 @@ export function isUnreadable(entry: TaskEntry): entry is Unreadable {
 }
 
 export function isTaskFileName(name: string): boolean {
-  return /\.md$/i.test(name) && name !== "README.md";
+  return /^[^.].*\.md$/is.test(name) && name !== "README.md";
 }
 
 export function taskFile(name: string): string {

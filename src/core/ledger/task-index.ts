@@ -1,4 +1,5 @@
 import { lstatSync, type Stats, statSync } from "node:fs";
+import { readdir } from "node:fs/promises";
 import { listFolder } from "#system/files.ts";
 import { isSettled, readCache, stampOf, writeCache } from "#system/stat-cache.ts";
 import { TASKS_FOLDER } from "../project/ledger-paths.ts";
@@ -41,7 +42,10 @@ export class TaskIndex {
   static async read(project: Project): Promise<TaskIndex> {
     const index = new TaskIndex(project);
     const folder = ledgerPath(project, TASKS_FOLDER);
-    const unread = new Set(listFolder(folder));
+    // The folder is listed on another thread while the cache is parsed on this one.
+    const listing = readdir(folder).catch(() => listFolder(folder));
+    const cached = readCache<IndexRow[]>(index.#file("all")) ?? [];
+    const unread = new Set(await listing);
     const stale = new Set<string | undefined>();
     const holds = (row: IndexRow): boolean => {
       const stats = unread.has(row[0]) && statOf(`${folder}/${row[0]}`);
@@ -49,7 +53,7 @@ export class TaskIndex {
       stale.add(row[2].id);
       return false;
     };
-    for (const row of readCache<IndexRow[]>(index.#file("all")) ?? []) if (holds(row)) index.rows.push(row);
+    for (const row of cached) if (holds(row)) index.rows.push(row);
     for (const row of readCache<IndexRow[]>(index.#file("recent")) ?? []) if (holds(row)) index.#insert(row);
     for (const name of unread) {
       const stats = isTaskFileName(name) && statOf(`${folder}/${name}`);

@@ -35,8 +35,11 @@ export interface KeyStep {
 export function resolveKey(key: string): { steps: KeyStep[]; schema: Schema } {
   const steps: KeyStep[] = [];
   let schema: Schema = configSchema;
-  for (const step of key.split(".")) {
+  for (const parts = key.split("."); parts.length > 0; ) {
     const holder = bare(schema);
+    // A name with nothing below it takes the rest of the key, as the model in limits.models.gpt-4.1 does.
+    const last = holder instanceof z.ZodRecord && !(bare(holder.valueType) instanceof z.ZodObject);
+    const step = parts.splice(0, last ? parts.length : 1).join(".");
     const found = step ? child(schema, step) : undefined;
     if (!found) {
       const hint = didYouMean(step, holder instanceof z.ZodObject ? Object.keys(holder.shape) : []);

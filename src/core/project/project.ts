@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { isInside } from "#system/files.ts";
 import { Refusal, refuse } from "#system/problems.ts";
+import { shellQuote } from "#system/text.ts";
 import { loadConfig } from "./config.ts";
 import type { Config } from "./config-schema.ts";
 import { CONFIG_FILE } from "./ledger-paths.ts";
@@ -130,9 +131,14 @@ export async function isBaseCheckedOut(project: Project): Promise<boolean> {
 export async function requireBaseCheckout(project: Project): Promise<void> {
   if (await isBaseCheckedOut(project)) return;
   const { base } = project.config;
+  const branch = await currentBranch(project);
+  const { resolveCommit } = await import("#system/git.ts");
+  const renamed = branch && !(await resolveCommit(project.root, baseRef(project)));
   refuse(
     "base-not-checked-out",
-    `The ledger is written where ${base} is checked out, and no checkout has it now.`,
-    `In ${project.root}, finish any rebase or bisect, then run: git switch ${base}`,
+    `The ledger is written where ${base} is checked out, and ${renamed ? "there is no such branch here" : "no checkout has it now"}.`,
+    renamed
+      ? `Check it out with git switch ${base}, or name the branch that work lands on: team config set base ${shellQuote(branch)}`
+      : `In ${project.root}, finish any rebase or bisect, then run: git switch ${base}`,
   );
 }
