@@ -81,6 +81,7 @@ test("options set a new config, and later only add to it", async () => {
 
 test.each<[string, Files, string[], number, RegExp]>([
   ["a docs/team of the project's own", { "docs/team/people.md": "Us" }, [], 1, /people\.md.*did not write/],
+  ["a file where the ledger goes", { docs: "" }, [], 1, /docs is a file/],
   ["half a block", { "AGENTS.md": "<!-- teamsmith:begin -->\nMine\n" }, [], 1, /AGENTS\.md must have/],
   ["bad seats and harness at once", {}, ["--agents", "pm a A", "--harness", "claud"], 2, /pm cannot.*twice.*claude/s],
   ["a model map with no categories", {}, ["--task-models", "v/light"], 2, /routine=vendor/],

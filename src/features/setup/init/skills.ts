@@ -4,6 +4,7 @@ import type { Checkout } from "#core/project/repository.ts";
 import { ifPresent, isInside, readText, remove, writeAtomic } from "#system/files.ts";
 import { packagePath } from "#system/self.ts";
 import { addLines, type Change } from "./change.ts";
+import { fileInTheWay } from "./templates.ts";
 
 export type SkillsMode = "link" | "copy" | "none";
 
@@ -86,6 +87,11 @@ export function planSkills(checkout: Checkout, mode: SkillsMode): SkillsPlan {
   for (const folder of new Set(FOLDERS.map((name) => realPlace(join(root, name))))) {
     if (!isInside(root, folder)) {
       plan.notes.push(`A skills folder leads out of the repository, to ${folder}, so it was left alone.`);
+      continue;
+    }
+    const file = fileInTheWay(root, relative(root, folder));
+    if (file) {
+      plan.notes.push(`${file} is a file, so no skills were put below it.`);
       continue;
     }
     for (const name of SKILLS) {
