@@ -35,3 +35,13 @@ export function writing<Args extends unknown[]>(run: (project: Project, ...args:
     return run(project, ...args);
   });
 }
+
+/** As `writing`, for a command that can make room. Queued tasks then get their turn, with or without a pulse. */
+export function freeing<Args extends unknown[]>(run: (project: Project, ...args: Args) => Result): Action {
+  return writing(async (project, ...args: Args) => {
+    const answer = await run(project, ...args);
+    const { readQueue } = await import("#core/crew/queue.ts");
+    if (readQueue(project).length > 0) await (await import("#core/crew/place-work.ts")).startQueued(project);
+    return answer;
+  });
+}

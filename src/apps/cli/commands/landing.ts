@@ -6,7 +6,7 @@ import { sendBack } from "#core/landing/send-back.ts";
 import type { Review } from "#core/ledger/reviews.ts";
 import type { Project } from "#core/project/project.ts";
 import { type Problem, Refusal, refuse, USAGE } from "#system/problems.ts";
-import { writing } from "../action.ts";
+import { freeing, writing } from "../action.ts";
 import { type Answer, changed, formatProblem, next, unchanged } from "../output.ts";
 import { afterVerdict, reviewText } from "../review-text.ts";
 
@@ -72,7 +72,7 @@ export function register(program: Command): void {
     .command("merge [ids...]")
     .description("land tasks whose gates pass together")
     .option("--all", "every task that is in review")
-    .action(writing(merge));
+    .action(freeing(merge));
 
   program
     .command("revert <id>")

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import type { ReportRequest } from "#core/crew/report.ts";
 import type { Project } from "#core/project/project.ts";
 import { may } from "#core/project/rights.ts";
-import { reading, writing } from "../action.ts";
+import { freeing, reading } from "../action.ts";
 import { seconds, textOf } from "../arguments.ts";
 import { type Answer, changed, formatProblem, next, unchanged } from "../output.ts";
 
@@ -32,7 +32,6 @@ async function wait(project: Project, id: string, { timeout }: { timeout?: numbe
 async function close(project: Project, id: string, { reason }: { reason: string }): Promise<Answer> {
   const closed = await (await import("#core/crew/close.ts")).closeTask(project, id, reason);
   const { task } = closed;
-  await (await import("#core/crew/place-work.ts")).startQueued(project);
   const text = closed.changed ? changed(`Closed ${task.id} without code.`) : unchanged(`${task.id} is done already.`);
   return { json: { task }, text };
 }
@@ -56,5 +55,5 @@ export function register(program: Command): void {
     .command("close <id>")
     .description("finish a task that needs no code")
     .requiredOption("--reason <text>", "why there is nothing to land")
-    .action(writing(close));
+    .action(freeing(close));
 }

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import type { Project } from "#core/project/project.ts";
 import { approveTask } from "#core/review/approve.ts";
 import { type ReviewOptions, reviewTask } from "#core/review/review.ts";
-import { writing } from "../action.ts";
+import { freeing, writing } from "../action.ts";
 import { type Answer, changed, next } from "../output.ts";
 import { afterVerdict, reviewText } from "../review-text.ts";
 
@@ -30,7 +30,7 @@ export function register(program: Command): void {
     .option("--dir <folder>", "put the checkout there")
     .option("--strong", "acceptance must also fail without the change")
     .option("--fresh", "run setup and every command again, whatever evidence there is")
-    .action(writing(review));
+    .action(freeing(review));
 
   program
     .command("approve <id>")
