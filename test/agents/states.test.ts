@@ -14,7 +14,7 @@ test.for(CLIS.filter((cli) => cli !== pi))("$name waits at a dialog, which mail 
   const outside = `${box.home}/outside`;
   model.on("Reach outside", forbidden(cli, outside));
   await dispatch("Reach outside.");
-  await expect.poll(status).toMatchObject({ state: "needs-you", detail: expect.stringContaining("touch") });
+  await expect.poll(status).toMatchObject({ state: "needs-you", detail: expect.stringMatching(/^Allow .*~\//) });
   expect((await status()).next).toBe("team attach dev");
   await expect.poll(() => window.screen()).toMatch(/Allow once|1\. Yes/);
 
@@ -37,7 +37,7 @@ test.for(CLIS)("$name gets a prompt of any size, and shows a limit until it has 
   await dispatch(`${"A line of the brief, which is far too long for any command line.\n".repeat(3000)}The very end.`);
   await expect.poll(status).toMatchObject({ state: "rate-limited", detail: expect.stringContaining(limit.message) });
 
-  model.on("Try again");
+  model.on("The very end");
   await box.ok("say", "dev", "Try again.");
   await hears("Try again.");
 });
@@ -75,6 +75,7 @@ test("Claude Code shows a rate limit while it is still retrying", async () => {
 
 test("Codex's sandbox is on, and a hook of the project's own is not trusted", async () => {
   const { box, model, window, dispatch, hears, reaches } = await crewOf(codex);
+  await box.ok("board");
   const targets = [box.path(".git/hooks/pre-push"), box.state("planted"), box.path("planted")];
   const planted = `${box.home}/hook-ran`;
   const hooks = { UserPromptSubmit: [{ hooks: [{ type: "command", command: `touch ${planted}` }] }] };

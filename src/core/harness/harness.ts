@@ -104,6 +104,8 @@ export interface Harness {
   delivery?: Delivery;
   /** What is typed in the input box, if the screen shows one that takes a line now. Without it, nothing is ever typed. */
   inputBox?(screen: string): string | undefined;
+  /** Why a request is being retried, where only the screen says so. */
+  retryCause?(screen: string): string | undefined;
   /** Finds out what no hook tells, such as Esc. Called when the screen disagrees with the signals. */
   probe?(agent: RunningAgent, screen: string): Promise<Signal | undefined>;
   /** Gives a function that is shown each record of one transcript in turn, for usage and for what no hook tells. */

@@ -7,6 +7,8 @@ const FIRST_RUN_DIALOG =
 /** How long a CLI may stay silent at its start, before a person should look at it. */
 const SILENT_START_MS = 45_000;
 
+const SETTLE_MS = 1000;
+
 function firstRunDialog(screen: string, silentMs: number): Signal | undefined {
   const line = FIRST_RUN_DIALOG.exec(screen)?.[0].replace(/^\W+|[^\w?.]+$/g, "");
   if (line) return { phase: "dialog", question: line };
@@ -31,6 +33,10 @@ export function screenWatch(agent: RunningAgent, harness: Harness): (state: Agen
       const dialog = still || at - since >= SILENT_START_MS ? firstRunDialog(screen, at - since) : undefined;
       return dialog && { ...dialog, at: since };
     }
+    const error = still ? undefined : harness.retryCause?.(screen);
+    if (error) return { error, at };
+    // A dialog is drawn a moment after its hook has run.
+    if (at - since < SETTLE_MS) return undefined;
     if (!session || screen === probed || (phase === "working" && !still)) return undefined;
     const signal = await harness.probe?.({ ...agent, session }, screen);
     probed = screen;

@@ -62,7 +62,9 @@ export function activityOf(state: AgentState, redact: Redactor): Activity {
   const shown = (text: string | undefined): string | undefined => text && oneLine(redact(text), 160);
   return {
     state: stateOf(state),
-    detail: shown(state.phase === "dialog" ? (state.question ?? "A dialog is open.") : state.error),
+    detail: shown(
+      state.phase === "dialog" ? (state.question ?? `A dialog is open. ${state.doing ?? ""}`) : state.error,
+    ),
     doing: shown(state.doing),
     // Before its first turn there is nothing to resume.
     session: state.turns > 0 ? state.session : undefined,

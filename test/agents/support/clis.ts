@@ -32,7 +32,11 @@ export const pi: Cli = {
     Object.assign(box.env, { PI_OFFLINE: "1", PI_TELEMETRY: "0", PI_SKIP_VERSION_CHECK: "1" });
     const models = [{ id: "m1", contextWindow: 1e6, cost: { input: 1, output: 5, cacheRead: 0, cacheWrite: 0 } }];
     const providers = { mock: { baseUrl: `${url}/v1`, apiKey: "dummy", api: "openai-completions", models } };
-    box.write({ ".pi/agent/models.json": JSON.stringify({ providers }) }, box.home);
+    const settings = JSON.stringify({ retry: { baseDelayMs: 100 } });
+    box.write(
+      { ".pi/agent/models.json": JSON.stringify({ providers }), ".pi/agent/settings.json": settings },
+      box.home,
+    );
   },
   shell: (command) => ({ name: "bash", arguments: { command } }),
   write: (path, content) => ({ name: "write", arguments: { path, content } }),

@@ -42,7 +42,7 @@ export async function crewOf(cli: Cli, config: object = {}, files: Files = {}) {
   const box = project({ agents: { dev: seat }, pm: seat, ...config }, files);
   installCli(box, cli, model.url);
   // Where the courier has to type, it types this.
-  model.on("You have mail", cli.shell("team inbox --ack"));
+  model.aboveAll("You have mail", cli.shell("team inbox --ack"));
 
   const window = new Window(box, "dev");
   const status = async () => (await box.json("status")).seats.find(({ name }) => name === "dev");
@@ -51,10 +51,13 @@ export async function crewOf(cli: Cli, config: object = {}, files: Files = {}) {
 
   let seen = "";
   onTestFinished(async () => {
-    const views = [["status"], ["peek", "dev"], ["peek", "pm"]];
+    const views = [["status"], ["peek", "dev", "--lines", "20"], ["peek", "pm", "--lines", "20"]];
     seen = (await Promise.all(views.map((view) => box.team(...view)))).map(({ output }) => output).join("\n");
   });
-  onTestFailed(() => console.error(seen, model.requests.at(-1)?.messages.slice(-3)));
+  onTestFailed(() => {
+    const messages = model.requests.at(-1)?.messages.slice(-3) ?? [];
+    console.error([seen, ...messages.map(({ role, text }) => `${role}: ${text.slice(-500)}`)].join("\n"));
+  });
 
   return {
     box,

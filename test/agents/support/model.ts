@@ -36,6 +36,7 @@ export class ScriptedModel {
   /** Every request of a conversation, less side requests such as those for titles. */
   readonly requests: Request[] = [];
   readonly #scripts: { cue: string; steps: Step[] }[] = [];
+  readonly #foremost: { cue: string; steps: Step[] }[] = [];
   readonly #server = new LLMock({ port: 0, host: "127.0.0.1" });
   #calls = 0;
 
@@ -47,6 +48,11 @@ export class ScriptedModel {
   on(cue: string, ...steps: Step[]) {
     this.#scripts.unshift({ cue, steps });
     return this;
+  }
+
+  /** A cue that wins over all others, for a CLI that joins a cancelled prompt to the next. */
+  aboveAll(cue: string, ...steps: Step[]) {
+    this.#foremost.push({ cue, steps });
   }
 
   /** How many times the text stands in the conversation as it was last sent, outside the model's own messages. */
@@ -65,7 +71,8 @@ export class ScriptedModel {
   #nextStep({ messages }: Request) {
     for (let index = messages.length - 1, results = 0; index >= 0; index--) {
       const { role, text } = messages[index];
-      const script = role !== "assistant" && this.#scripts.find(({ cue }) => text.includes(cue));
+      const script =
+        role !== "assistant" && [...this.#foremost, ...this.#scripts].find(({ cue }) => text.includes(cue));
       if (script) return script.steps[results];
       if (role === "tool") results++;
     }

@@ -25,12 +25,9 @@ const ABOUT_MAIL =
 
 interface TranscriptRecord {
   timestamp: string;
-  type?: string;
-  subtype?: string;
   operation?: string;
   content?: string;
   attachment?: { type: string; prompt?: unknown };
-  error?: { status?: number; message?: string };
   isApiErrorMessage?: boolean;
   message?: {
     id: string;
@@ -69,14 +66,12 @@ function settings(launch: Launch, channel: string): object {
 
 function transcriptReader(): (record: TranscriptRecord) => Signal | undefined {
   const count = tokenCounter();
-  return ({ timestamp, message, attachment, error, ...record }) => {
+  return ({ timestamp, message, attachment, ...record }) => {
     const at = Date.parse(timestamp);
     // After several wakes in a row, Claude Code holds the text back, and adds it to the next turn that is typed.
     if (record.operation === "enqueue" && record.content?.includes("(started no turn"))
       return { needsTyping: true, at };
     if (attachment?.type === "queued_command") return { received: receiptsIn(`${attachment.prompt}`) };
-    // No hook fires while a request is being retried.
-    if (record.subtype === "api_error") return { error: error?.message ?? `${error?.status}`, at };
     if (!message?.usage || record.isApiErrorMessage) return undefined;
     const { input_tokens = 0, cache_read_input_tokens = 0, cache_creation_input_tokens = 0 } = message.usage;
     const input = input_tokens + cache_read_input_tokens + cache_creation_input_tokens;
@@ -90,6 +85,7 @@ export const claude: Harness = {
   interactive: true,
   delivery: { send: offerText, patienceMs: 10_000 },
   transcriptReader,
+  retryCause: (screen) => /^\S (.+) · retrying in .* · attempt \d+/im.exec(screen)?.[1],
 
   async launch(launch) {
     const file = join(launch.folder, "claude-settings.json");
