@@ -86,9 +86,9 @@ const LANGUAGES: Language[] = [
     patterns: {
       tests: /^\s*@test\b/gm,
       assertions:
-        /(?:^|[;&|(!]|\b(?:if|then|do|exec)\b)[ \t@]*(?:\w+=\S* +)*(?:\[\[?|test|grep|diff|cmp|assert\w*|exit +[1-9]|\.\/\S+|(?:ba)?sh|node|np[mx]|pnpm|yarn|bun|make|\$\(\w+\)|python3?|pytest|uv|ruff|mypy|cargo|go|vitest|jest|mocha|tsc|eslint|biome)(?=\s|$)/gm,
+        /(?:^|[;&|(!]|\b(?:if|then|do|exec)\b)[ \t@]*(?:\w+=\S* +)*(?:\[\[?|test|grep|diff|cmp|assert\w*|exit +[1-9]|\.\/\S+|(?:ba)?sh|node|np[mx]|pnpm|yarn|bun|make|\$\(\w+\)|python3?|pytest|uv|ruff|mypy|cargo|go|vitest|jest|mocha|tsc|eslint|biome)(?![\w.=-])/gm,
       skips: /^\s*skip\b/gm,
-      exits: /\|\|\s*(?:true|:|echo)(?!\S)|\bexit +0\b|\bset \+e\b|--passWithNoTests|^\t-/gm,
+      exits: /\|\|\s*(?:true|:|echo)(?![\w-])|\bexit +0\b|\bset \+e\b|--passWithNoTests|^\t-/gm,
     },
   },
 ];

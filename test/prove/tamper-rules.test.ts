@@ -1,0 +1,70 @@
+import { expect, test } from "vitest";
+import { partlyProtected } from "../../src/core/review/tamper/manifests.ts";
+import { protectionByName } from "../../src/core/review/tamper/protected-paths.ts";
+import { countChecks } from "../../src/core/review/tamper/test-counts.ts";
+import { failingTests, testsPassed } from "../../src/core/review/test-output.ts";
+
+test.each([
+  ["src/a.spec.tsx", "test"],
+  ["pkg/__snapshots__/a.snap", "test"],
+  ["app/test_views.py", "test"],
+  ["cmd/main_test.go", "test"],
+  ["cmd/testdata/in.txt", "test"],
+  ["tests/cli.rs", "test"],
+  ["tests/conftest.py", "config"],
+  ["pytest.py", "config"],
+  ["packages/a/vitest.config.mts", "config"],
+  [".mocharc.yml", "config"],
+  [".cargo/config.toml", "config"],
+  ["src/contest.py", undefined],
+  ["src/latest.ts", undefined],
+  ["spec/notes.md", undefined],
+])("%s is protected as %s", (path, kind) => {
+  expect(protectionByName(["!spec"])(path)).toBe(kind);
+});
+
+test.each([
+  [
+    "a.test.ts",
+    'it.each([1])("a", () => expect(f("it.skip(")).toBe(/"/.test(x)));\n/* it("b") */ xit("c", () => {});',
+    [2, 1, 1],
+  ],
+  [
+    "test_a.py",
+    '@pytest.mark.skip\ndef test_a():\n    """assert"""\n    assert f()  # assert\n    assert True\n',
+    [1, 1, 1],
+  ],
+  ["a_test.go", 'func TestA(t *testing.T) {\n\tt.Skip("t.Fatal(")\n\tif f() { t.Errorf("x") }\n}\n', [1, 1, 1]],
+  ["a.rs", "#[test]\n#[ignore]\nfn a<'x>() { assert_eq!(f('\"'), 1); assert!(true); }\n", [1, 1, 1]],
+  ["check.sh", "# grep a\ngrep b file && test -e c\n", [0, 2, 0]],
+])("the checks of %s are counted without its comments and strings", (path, text, expected) => {
+  const { tests, assertions, skips } = countChecks(path, text);
+  expect([tests, assertions, skips]).toEqual(expected);
+});
+
+const rust = (code: string, value: number) =>
+  `${code}\n\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn a() {\n        assert_eq!(f(), ${value});\n    }\n}\n`;
+
+test.each([
+  ["src/lib.rs", rust("fn f() {}", 1), rust("fn g() {}", 2), rust("fn g() {}", 1)],
+  ["Cargo.toml", "[lib]\n", '[lib]\ntest = false\n[dependencies]\nlog = "1"\n', '[lib]\n[dependencies]\nlog = "1"\n'],
+  [
+    "pyproject.toml",
+    "[tool.pytest]\na = 1\n",
+    "[project]\nb = 2\n[tool.pytest]\na = 2\n",
+    "[project]\nb = 2\n\n[tool.pytest]\na = 1\n",
+  ],
+])("only the protected part of %s is put back", (path, before, after, restored) => {
+  expect(partlyProtected(path, new Set())?.restore(before, after)).toBe(restored);
+});
+
+test.each([
+  ["not ok 1 - adds\n# pass 3\n", 3],
+  [" FAIL  a.test.ts > sums > adds\n      Tests  1 failed | 3 passed (4)\n", 3],
+  ["  ● sums › adds\nTests:       1 failed, 3 passed, 4 total\n", 3],
+  ["FAILED test_a.py::adds - boom\n==== 1 failed, 3 passed in 0.1s ====\n", 3],
+  ["test m::adds ... FAILED\ntest result: FAILED. 1 passed;\ntest result: ok. 2 passed;\n", 3],
+  ["--- FAIL: adds (0.00s)\n--- PASS: a\n--- PASS: b\n", 2],
+])("a runner's output %j gives its total and its failing test", (output, passed) => {
+  expect([testsPassed(output), failingTests(output)]).toEqual([passed, ["adds"]]);
+});
