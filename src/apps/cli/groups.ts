@@ -42,6 +42,8 @@ export const GROUPS: CommandGroup[] = [
   { heading: "Talk", names: ["say", "ask", "inbox", "context"], load: () => import("./commands/mail.ts") },
 
   { heading: "Talk", names: ["agent-hook"], load: () => import("./commands/agent-hook.ts") },
+
+  { heading: "Connect", names: ["serve"], load: () => import("./commands/serve.ts") },
 ];
 
 /** Only the group that the command line needs is loaded. Help and a mistyped command need them all. */

@@ -95,6 +95,13 @@ const settings = {
   limits: limitsSchema.prefault({}),
   land: oneOf(["local", "push", "pr"]).default("local"),
   remote: text.regex(/^[^-]/, "must be the name of a git remote").default("origin"),
+  /** Where others reach the server, through a proxy or a tunnel of the user's own. */
+  publicUrl: text
+    .refine((url) => /^https?:\/\/[^/?#@\s]+\/?$/i.test(url) && URL.canParse(url), {
+      message: "must be an address with no path, such as https://team.example.com",
+    })
+    .transform((url) => new URL(url).origin)
+    .optional(),
 };
 
 export const configSchema = section(settings);

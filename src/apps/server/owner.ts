@@ -1,0 +1,86 @@
+import type { IncomingMessage } from "node:http";
+import type { Context } from "hono";
+import { setCookie } from "hono/cookie";
+import { parse } from "hono/utils/cookie";
+import type { Project } from "#core/project/project.ts";
+import { authorize } from "#core/project/rights.ts";
+import { refuse } from "#system/problems.ts";
+import { isAlive, type ProcessId } from "#system/processes.ts";
+import { Secrets } from "../hub/secrets.ts";
+import type { ServerEnv } from "./frame.ts";
+
+const MINUTE = 60_000;
+const SESSION_DAYS = 30;
+
+/** Each lasts as long as the server that it was made for. */
+const TOKENS = new Secrets<ProcessId>("owner");
+const LINKS = new Secrets<true>("link", 15 * MINUTE);
+const SESSIONS = new Secrets<true>("session", SESSION_DAYS * 24 * 60 * MINUTE);
+
+export const SIGN_IN = "Get a link that signs you in: team serve --open";
+
+/** Browsers share cookies among the ports of a host, so each project has its own name. */
+function cookieName(project: Project): string {
+  return `team-${project.id}`;
+}
+
+export function bearerOf({ headers }: IncomingMessage): string | undefined {
+  return /^Bearer +(\S+)$/i.exec(headers.authorization ?? "")?.[1];
+}
+
+export function issueOwnerToken(project: Project, server: ProcessId): string {
+  authorize(project, "own");
+  TOKENS.revoke(project, (earlier) => !isAlive(earlier));
+  return TOKENS.issue(project, server);
+}
+
+export function isOwnerToken(project: Project, token: string | undefined): boolean {
+  return isAlive(TOKENS.find(project, token));
+}
+
+/** A link that signs one browser in, once. */
+export function signInLink(project: Project, url: string): string {
+  authorize(project, "own");
+  return `${url}/login/${LINKS.issue(project, true)}`;
+}
+
+/** Ends every browser's session. */
+export function signOutAll(project: Project): void {
+  authorize(project, "own");
+  SESSIONS.revoke(project, () => true);
+}
+
+function hasSession(project: Project, { headers }: IncomingMessage): boolean {
+  const name = cookieName(project);
+  return SESSIONS.find(project, parse(headers.cookie ?? "", name)[name]) === true;
+}
+
+/** Whether the owner sent this. Its Origin, if it has one, must have been checked already. */
+export function isOwner(project: Project, request: IncomingMessage): boolean {
+  if (request.headers.authorization) return isOwnerToken(project, bearerOf(request));
+  if (!hasSession(project, request)) return false;
+  // A browser adds the cookie by itself, so whatever can change something must also say which page it came from.
+  const reads = ["GET", "HEAD"].includes(request.method ?? "") && !request.headers.upgrade;
+  if (!reads && !request.headers.origin) {
+    refuse("bad-origin", "A write with the session cookie needs an Origin header.", "Send the bearer token instead.");
+  }
+  return true;
+}
+
+/** Trades a link for a cookie. */
+export function signIn(context: Context<ServerEnv>): Response {
+  const { project, origin } = context.var;
+  // A link checker's HEAD must not use the link up.
+  if (context.env.incoming.method === "HEAD") return context.body(null);
+  if (LINKS.redeem(project, context.req.param("code") ?? "")) {
+    setCookie(context, cookieName(project), SESSIONS.issue(project, true), {
+      httpOnly: true,
+      sameSite: "Strict",
+      secure: origin.startsWith("https:"),
+      maxAge: SESSION_DAYS * 24 * 60 * 60,
+    });
+  } else if (!hasSession(project, context.env.incoming)) {
+    refuse("bad-link", "This link has been used, or has expired.", SIGN_IN);
+  }
+  return context.redirect("/", 303);
+}

@@ -1,0 +1,38 @@
+import { type IncomingMessage, STATUS_CODES } from "node:http";
+import type { Duplex } from "node:stream";
+import type { Project } from "#core/project/project.ts";
+import { problemsOf, refuse } from "#system/problems.ts";
+import { statusOf } from "./errors.ts";
+import type { Site } from "./frame.ts";
+import { checkAddress } from "./origins.ts";
+import { isOwner, SIGN_IN } from "./owner.ts";
+
+/** Takes over a socket of the owner's. A refusal thrown before it does becomes the HTTP answer. */
+export type UpgradeHandler = (
+  request: IncomingMessage,
+  socket: Duplex,
+  head: Buffer,
+  project: Project,
+) => void | Promise<void>;
+
+/** Upgrades pass by the routes, so they get the same checks here. */
+export function guardUpgrades(
+  site: Site,
+  handler: UpgradeHandler | undefined,
+): (request: IncomingMessage, socket: Duplex, head: Buffer) => Promise<void> {
+  return async (request, socket, head) => {
+    socket.on("error", () => socket.destroy());
+    try {
+      const { project } = await site.project();
+      checkAddress(request.headers, site.urls(project));
+      if (!isOwner(project, request)) refuse("no-token", "You are not signed in.", SIGN_IN);
+      if (!handler) refuse("no-route", "There is no socket here.", "Check the address.");
+      await handler(request, socket, head, project);
+    } catch (error) {
+      const problems = problemsOf(error);
+      const status = statusOf(problems);
+      const head = `HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\nContent-Type: application/json`;
+      socket.end(`${head}\r\n\r\n${JSON.stringify({ ok: false, problems })}`, () => socket.destroy());
+    }
+  };
+}
