@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
-import { brief } from "../support/sandbox.ts";
+import { brief, sandbox } from "../support/sandbox.ts";
 import { tmux } from "../support/windows.ts";
 import { COMMIT, crew, HOLD, promptOf, release, SCRIPTED, script, work, written } from "../support/worker.ts";
 
@@ -79,6 +79,14 @@ test("a refusal names every blocker and changes nothing", async () => {
   expect(box.git("status", "--porcelain") + box.git("branch", "--list", "task/*")).toBe("");
 });
 
+test("a repository with no commit is told to make one", async () => {
+  const box = sandbox();
+  box.configure({ agents: { dev: SCRIPTED } });
+  await box.ok("task", "--title", "First");
+  expect(codes(await box.json("dispatch", "T1"))).toEqual(["no-commit"]);
+  expect(box.exists(".git/worktrees")).toBe(false);
+});
+
 test("a program that cannot start leaves its task as it was", async () => {
   const agents = { dev: { harness: "command", command: ["./agent"] } };
   const box = crew(["T1"], { agents }, { agent: "#!/no/such/shell\n" });
@@ -103,10 +111,11 @@ test("simultaneous dispatches give each task one seat and one worker, and the qu
     task: { status: "todo" },
   });
 
+  const seat = await written(box, "T2", "launches");
   await box.ok("set", "T2", "--status", "dropped");
   release(box, "T1");
   await box.ok("wait", "T3");
-  expect(await written(box, "T3", "launches")).toBe(await written(box, "T2", "launches"));
+  expect(await written(box, "T3", "launches")).toBe(seat);
   expect((await written(box, "T1", "launches")).trim()).toMatch(/^\w+$/);
 });
 

@@ -46,7 +46,7 @@ test("a silent worker is stalled, and resume replaces it when it is named", asyn
   await written(box, "T1", "stray");
   await expect.poll(async () => (await seatOf(box, "T1")).state).toBe("stalled");
   expect((await box.json("resume")).resumed).toEqual([]);
-  await box.ok("resume", "dev");
+  await expect.poll(async () => (await box.json("resume", "dev")).resumed).toHaveLength(1);
   await box.ok("wait", "T1");
 });
 

@@ -1,8 +1,8 @@
 import type { Placed } from "#core/crew/place-work.ts";
 import { changed, next, paint } from "./output.ts";
 
-/** Where a task went, or what it waits for. `verb` says what was done: "Dispatched", for one. */
-export function placedText(placed: Placed, verb: string): string {
+/** Where a task went, or what it waits for. */
+export function placedText(placed: Placed, verb: "Dispatched" | "Returned" | "Resumed"): string {
   const { id, branch } = placed.task;
   const wait = next(`Wait for its report: team wait ${id}`);
   if ("waiting" in placed) {
@@ -10,7 +10,9 @@ export function placedText(placed: Placed, verb: string): string {
   }
   const { seat, base, via } = placed;
   const facts = [seat.worktree && branch, `base ${base.slice(0, 12)}`, seat.model].filter(Boolean).join(", ");
-  const head = changed(`${verb} ${id} to ${seat.name}${via === "mail" ? " by mail" : ""} (${facts}).`);
+  const head = changed(
+    `${verb} ${id} ${verb === "Resumed" ? "on" : "to"} ${seat.name}${via === "mail" ? " by mail" : ""} (${facts}).`,
+  );
   return [head, seat.worktree && paint("dim", `  ${seat.worktree}`), wait].filter(Boolean).join("\n");
 }
 

@@ -5,7 +5,7 @@ import { constants } from "node:os";
 import { join } from "node:path";
 import { ifPresent, listFolder, writeJson } from "#system/files.ts";
 import { fence } from "#system/markdown.ts";
-import { errorCode, errorMessage } from "#system/problems.ts";
+import { errorCode, errorMessage, Refusal } from "#system/problems.ts";
 import { endTree, TREE_VARIABLE } from "#system/process-tree.ts";
 import { identify, thisProcess } from "#system/processes.ts";
 import { elapsed, oneLine, timestamp } from "#system/text.ts";
@@ -30,6 +30,11 @@ const OUTPUT_LINES = 30;
 interface Ending {
   code: number | null;
   cause: string;
+}
+
+function causeOf(error: unknown): string {
+  if (!(error instanceof Refusal)) return errorMessage(error);
+  return error.problems.map(({ message, fix }) => `${message} ${fix}`).join(" ");
 }
 
 /** The parent of a seat's setup and agent, in the seat's window. It sees how they end, and leaves nothing running. */
@@ -57,14 +62,15 @@ class Runner {
     void this.#endChild();
   }
 
-  async run(): Promise<void> {
+  async run(): Promise<number> {
     const stopWatching = this.#watchSeat();
-    const ending = await this.#work().catch((error): Ending => ({ code: null, cause: errorMessage(error) }));
+    const ending = await this.#work().catch((error): Ending => ({ code: null, cause: causeOf(error) }));
     await stopWatching();
     const output = await this.#output();
     await endTree({ root: thisProcess(), mark: this.#mark }, 0);
     const cause = oneLine(this.#interruption ?? ending.cause, 500);
     this.#record({ exit: { code: ending.code, cause, output, time: timestamp() } });
+    return ending.code ?? 1;
   }
 
   #record(change: Partial<Run>): void {
@@ -229,9 +235,9 @@ class Runner {
   }
 }
 
-/** The whole life of a window's process. */
-export async function runSeat(orderFile: string, runFile: string, observer: Observer): Promise<void> {
-  if (!existsSync(orderFile)) return;
+/** The whole life of a window's process. Gives the agent's exit code, which tmux shows in the dead pane. */
+export async function runSeat(orderFile: string, runFile: string, observer: Observer): Promise<number> {
+  if (!existsSync(orderFile)) return 1;
   writeJson(runFile, { runner: thisProcess() } satisfies Run);
   const order: Order = JSON.parse(readFileSync(orderFile, "utf8"));
   unlinkSync(orderFile);
@@ -245,5 +251,5 @@ export async function runSeat(orderFile: string, runFile: string, observer: Obse
   process.on("SIGHUP", () => runner.interrupt("its window or the tmux server was closed"));
   // These keys are meant for the agent, which shares our terminal.
   for (const signal of ["SIGINT", "SIGQUIT"]) process.on(signal, () => {});
-  await runner.run();
+  return runner.run();
 }

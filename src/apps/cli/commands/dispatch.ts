@@ -32,7 +32,7 @@ async function resumeSeats(project: Project, name: string | undefined): Promise<
   const { resumed, pm, problems } = await (await import("#core/crew/resume.ts")).resume(project, name);
   const lines = [
     ...(pm ? [changed("Started the PM again.")] : []),
-    ...resumed.map((placed) => placedText(placed, "Returned")),
+    ...resumed.map((placed) => placedText(placed, "Resumed")),
     ...problems.map((problem) => formatProblem(problem)),
   ];
   const text =

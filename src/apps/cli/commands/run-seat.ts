@@ -4,7 +4,6 @@ import { TERMINAL_OBSERVER } from "../progress.ts";
 
 export function register(program: Command): void {
   program.command("run-seat <order> <run>", { hidden: true }).action(async (order: string, run: string) => {
-    await runSeat(order, run, TERMINAL_OBSERVER);
-    process.exit();
+    process.exit(await runSeat(order, run, TERMINAL_OBSERVER));
   });
 }
