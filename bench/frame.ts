@@ -109,8 +109,13 @@ export class Bench {
   }
 
   /** Times a whole process, with its peak memory, and a rival's command for the same job. */
-  async command(measure: string, target: Target, program: Program, rival?: Program): Promise<void> {
-    const { runs } = this.settings;
+  async command(
+    measure: string,
+    target: Target,
+    program: Program,
+    rival?: Program,
+    runs = this.settings.runs,
+  ): Promise<void> {
     const { ms, node } = await this.#sample((run) => execute(program, run).ms, runs);
     const row = this.#row(measure, target, ms, node, peakMib(program, runs + 1));
     if (rival) {

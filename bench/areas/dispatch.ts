@@ -1,12 +1,12 @@
-import { rmSync, statSync } from "node:fs";
-import { brief, type Files, type Sandbox } from "../../test/support/sandbox.ts";
-import { type Bench, median } from "../frame.ts";
+import { statSync } from "node:fs";
+import { brief, type Sandbox } from "../../test/support/sandbox.ts";
+import type { Bench } from "../frame.ts";
+import { halfFreshWorktree, sourceFiles } from "../projects.ts";
 
 const WORKER = 'cp "$TEAM_PROMPT_FILE" "$HOME/$TEAM_TASK"; echo done > "$TEAM_TASK"; git add -A; git commit -qm Work';
 
 function projectOf(bench: Bench, fileCount: number): Sandbox {
-  const files: Files = {};
-  for (let at = 0; at < fileCount; at++) files[`src/${at % 200}/${at}.js`] = `export default ${at};\n`;
+  const files = sourceFiles(fileCount);
   for (let run = 0; run <= bench.settings.runs; run++) {
     files[`docs/team/tasks/T${run}.md`] = brief({ id: `T${run}`, title: `Task ${run}` }, "true");
   }
@@ -23,20 +23,11 @@ async function untilBriefed(box: Sandbox, run: number): Promise<number> {
   return statSync(`${box.home}/${id}`).mtimeMs - started;
 }
 
-function freshWorktree(box: Sandbox): number {
-  const started = performance.now();
-  box.git("worktree", "add", "-q", "--detach", "../fresh");
-  const ms = performance.now() - started;
-  rmSync(box.path("../fresh"), { recursive: true });
-  box.git("worktree", "prune");
-  return ms;
-}
-
 export default async function dispatch(bench: Bench): Promise<void> {
   const small = projectOf(bench, 100);
   await bench.interval("`dispatch` until the worker has its brief", { n: 10 }, (run) => untilBriefed(small, run));
   const large = projectOf(bench, 20_000);
-  const ms = Math.round(median([0, 1, 2].map(() => freshWorktree(large))) / 2);
+  const ms = halfFreshWorktree(large);
   await bench.interval("the same on 20,000 files; half a `git worktree add`", { ms }, (run) =>
     untilBriefed(large, run),
   );
