@@ -35,6 +35,8 @@ export const GROUPS: CommandGroup[] = [
 
   { heading: "Prove", names: ["audit"], load: () => import("./commands/audit.ts") },
 
+  { heading: "Crew", names: ["status", "digest"], load: () => import("./commands/status.ts") },
+
   { heading: "Crew", names: ["peek", "attach", "stop", "down"], load: () => import("./commands/seats.ts") },
 
   { heading: "Crew", names: ["run-seat"], load: () => import("./commands/run-seat.ts") },

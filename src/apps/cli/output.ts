@@ -25,7 +25,7 @@ export function paint(style: Style, text: string): string {
 const OUR_COLOURS = /(\x1b\[(?:[12]|22|3[1-69])m)/;
 
 /** No other escape code, whoever wrote it, gets through to a terminal. */
-function safeLine(text: string, terminal: boolean): string {
+export function safeLine(text: string, terminal: boolean): string {
   const coloured = terminal && !process.env.NO_COLOR && process.env.TERM !== "dumb";
   const parts = coloured ? text.split(OUR_COLOURS) : [text];
   return `${parts.map((part, at) => (at % 2 === 1 ? part : printable(part))).join("")}\n`;

@@ -30,7 +30,12 @@ function roomSeat(ledger: Ledger, { name, state, task, pid, model, purpose }: Se
   return { name, task, active: running && findTask(ledger, task)?.status !== "review", model };
 }
 
-export function readRoom(project: Project, ledger: Ledger, seats = seatStatuses(project, ledger)): Room {
+export function readRoom(
+  project: Project,
+  ledger: Ledger,
+  seats = seatStatuses(project, ledger),
+  reviewOf = (id: string) => latestReview(project, id),
+): Room {
   const room: Room = {
     seats: seats.map((seat) => roomSeat(ledger, seat)),
     underWay: [],
@@ -39,7 +44,7 @@ export function readRoom(project: Project, ledger: Ledger, seats = seatStatuses(
   };
   for (const task of ledger.tasks) {
     if (task.status !== "wip" && task.status !== "review") continue;
-    const verdict = task.status === "review" ? (latestReview(project, task.id)?.verdict ?? "none") : undefined;
+    const verdict = task.status === "review" ? (reviewOf(task.id)?.verdict ?? "none") : undefined;
     if (verdict === "none") room.backlog++;
     if (verdict !== "HOLD") room.underWay.push(task);
   }

@@ -82,9 +82,12 @@ export function recordUsage(project: Project, owner: Owner, session: string, usa
 
 /** The sum of all of a task's conversations, its reviewers' too. Undefined where no CLI reported any. */
 export function taskUsage(project: Project, id: string): Usage | undefined {
-  const conversations = Object.values(readJson<Record<string, Usage>>(workFolder(project, id, "usage.json")) ?? {});
-  if (conversations.length === 0) return undefined;
-  return conversations.reduce((sum, usage) => ({
+  return sumUsage(Object.values(readJson<Record<string, Usage>>(workFolder(project, id, "usage.json")) ?? {}));
+}
+
+export function sumUsage(usages: Usage[]): Usage | undefined {
+  if (usages.length === 0) return undefined;
+  return usages.reduce((sum, usage) => ({
     inputTokens: sum.inputTokens + usage.inputTokens,
     outputTokens: sum.outputTokens + usage.outputTokens,
     cost: usage.cost === undefined ? sum.cost : (sum.cost ?? 0) + usage.cost,

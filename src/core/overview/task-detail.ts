@@ -1,3 +1,5 @@
+import { taskUsage } from "../crew/work-record.ts";
+import type { Usage } from "../harness/harness.ts";
 import { readBrief } from "../ledger/brief.ts";
 import { readTask } from "../ledger/ledger.ts";
 import { type Report, readReport } from "../ledger/reports.ts";
@@ -21,6 +23,8 @@ export interface TaskDetail {
   report: Report | null;
   review: ShownReview | null;
   thread: ThreadEntry[];
+  /** Null where no agent CLI has reported any. */
+  usage: Usage | null;
 }
 
 async function shownReview(project: Project, task: Task, report: Report | undefined): Promise<ShownReview | null> {
@@ -43,5 +47,6 @@ export async function taskDetail(project: Project, id: string): Promise<TaskDeta
     report: report ?? null,
     review: await shownReview(project, task, report),
     thread: readThread(project, task.id),
+    usage: taskUsage(project, task.id) ?? null,
   };
 }

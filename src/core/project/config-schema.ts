@@ -72,6 +72,10 @@ const limitsSchema = section({
   disk: mebibytes.default(200),
   /** An agent that shows no sign of work for this long is stalled. */
   stall: duration.default(20 * MINUTE),
+  /** A worker that is idle for this long without a report is nudged. */
+  idle: duration.default(20_000),
+  /** How often in an hour one task's worker, or the PM, is started again after dying. */
+  restarts: wholeNumber(0).default(3),
 });
 
 const settings = {

@@ -4,8 +4,9 @@ import { type TaskDetail, taskDetail } from "#core/overview/task-detail.ts";
 import type { Project } from "#core/project/project.ts";
 import { oneLine } from "#system/text.ts";
 import { reading } from "../action.ts";
-import { type Answer, type Cell, columns, indented, localTime, paint } from "../output.ts";
+import { type Answer, type Cell, columns, localTime, paint } from "../output.ts";
 import { afterVerdict, colouredDiff, reviewText } from "../review-text.ts";
+import { section, usageText } from "../status-text.ts";
 import { STATUS_STYLES } from "../task-style.ts";
 
 const THREAD_ENTRIES = 5;
@@ -16,11 +17,7 @@ function firstLines(text: string, limit: number, file: string): string {
   return shown.join("\n") + (lines.length > limit ? `\n… the rest is in ${file}` : "");
 }
 
-function section(heading: string, text: string): string {
-  return text && `${paint("bold", heading)}\n${indented(text)}`;
-}
-
-function header({ task }: TaskDetail): string {
+function header({ task, usage }: TaskDetail): string {
   const facts: [string, string | null | undefined][] = [
     ["priority", task.priority === "medium" ? null : task.priority],
     ["agent", task.agent],
@@ -32,6 +29,7 @@ function header({ task }: TaskDetail): string {
     ["branch", task.status === "done" ? null : task.branch],
     ["reason", endingOf(task) ?? task.reason],
     ["finished", task.finished && localTime(task.finished)],
+    ["used", usage && usageText(usage)],
     ["file", task.file],
   ];
   const rows = facts.flatMap(([name, value]): Cell[][] => (value ? [[["dim", name], value]] : []));
