@@ -28,6 +28,7 @@ import {
   writeSeat,
 } from "./seat-record.ts";
 import { peek, tmuxServer } from "./window.ts";
+import { readWork } from "./work-record.ts";
 
 /** All that a window's runner is told. It holds the environment, so its file is private and is read only once. */
 export interface Order {
@@ -49,18 +50,26 @@ export interface LaunchRequest
 
 const START_TIMEOUT = 60_000;
 
-export function seatConfig({ config }: Project, seat: string): SeatConfig {
-  return seat === "pm" ? config.pm : (config.agents[seat] as SeatConfig);
+/** A seat's settings. For a task that asks for another harness, they are those of a seat that has it, if any does. */
+export function seatConfig(project: Project, seat: string, task?: string): SeatConfig {
+  const { pm, agents } = project.config;
+  const own = seat === "pm" ? pm : (agents[seat] as SeatConfig);
+  const wish = task && readWork(project, task).agent;
+  if (!wish) return own;
+  const { harness = own.harness } = wish;
+  const blank: SeatConfig = { harness, args: [], env: own.env, permissions: "ask" };
+  const config = [own, ...Object.values(agents)].find((other) => other.harness === harness) ?? blank;
+  return { ...config, env: { ...config.env, ...wish.env } };
 }
 
 /** What would keep a seat's agent from starting, as far as can be told beforehand. */
-export async function launchProblems(project: Project, seat: string | undefined): Promise<Problem[]> {
+export async function launchProblems(project: Project, seat: string | undefined, task?: string): Promise<Problem[]> {
   const missing = (program: string, fix: string): Problem[] => [
     { code: "not-installed", message: `${program} is not on PATH.`, fix: `${fix}, then run: team doctor` },
   ];
   const problems = which("tmux") ? [] : missing("tmux", `Install it (${installCommand("tmux")})`);
   if (!seat) return problems;
-  const config = seatConfig(project, seat);
+  const config = seatConfig(project, seat, task);
   const key = seat === "pm" ? "pm" : `agents.${seat}`;
   try {
     const harness = await loadHarness(config.harness);
@@ -110,7 +119,7 @@ export async function launch(
   beforeStart?: () => Promise<void>,
 ): Promise<SeatRecord> {
   const { seat } = assignment;
-  const config = seatConfig(project, seat);
+  const config = seatConfig(project, seat, assignment.purpose === "work" ? assignment.task : undefined);
   const port = await freePort(project);
   const record: SeatRecord = { ...assignment, launch: timeId(), harness: config.harness, port, time: timestamp() };
   forgetOldLaunches(project, seat);

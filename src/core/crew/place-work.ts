@@ -52,7 +52,7 @@ export async function placeWork(
   const want = wantOf(project, task, request);
   const { place, blockers = [] } = guest ? {} : findRoom(project.config, readRoom(project, ledger), want);
   const waiting = [...(want.continuing ? [] : dependencyProblems(ledger, task)), ...blockers];
-  const faults = guest ? [] : await launchProblems(project, place?.seat ?? want.seat);
+  const faults = guest ? [] : await launchProblems(project, place?.seat ?? want.seat, task.id);
   refuseAny(queue ? faults : [...waiting, ...faults]);
   if (waiting.length > 0) {
     enqueue(project, { ...request, id: task.id }, task.status === "wip");

@@ -54,7 +54,7 @@ async function sendBack(project: Project, task: Task, { text, automatic }: Rewor
   if (automatic && !counted && !hasRoundLeft(limit, work, review)) {
     refuse("no-rounds", `${id} has used its ${count(limit, "round")} of rework.`, `Give it another: team rework ${id}`);
   }
-  if (!mailedSeat(project, task)) refuseAny(await launchProblems(project, localSeat(project, task)));
+  if (!mailedSeat(project, task)) refuseAny(await launchProblems(project, localSeat(project, task), id));
   const record = seatOfTask(project, id);
   if (record && !listeningAgent(project, task)) {
     // Ended first, so that its exit cannot pass for the report of the new attempt.

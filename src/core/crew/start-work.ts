@@ -51,7 +51,11 @@ function forgetAttempts(project: Project, task: Task, seat: string): void {
 }
 
 export async function launchWork(project: Project, ledger: Ledger, task: Task, place: Place): Promise<Started> {
-  const { seat, model } = place;
+  const { seat } = place;
+  const { harness, model: harnessModel } = seatConfig(project, seat, task.id);
+  // The place's model is named as the seat's own harness knows it.
+  const usual = harness === seatConfig(project, seat).harness ? place.model : harnessModel;
+  const model = readWork(project, task.id).agent?.model ?? usual;
   const brief = readBrief(project, task);
   const acceptance = acceptanceScript(brief);
   const previous = seatOfTask(project, task.id);
@@ -63,7 +67,6 @@ export async function launchWork(project: Project, ledger: Ledger, task: Task, p
   if (holder) refuse("branch-in-use", `${branch} is checked out in ${holder}.`, "There, run: git switch --detach");
   const worktree = await prepareWorktree(project, seat, { branch, commit });
 
-  const { harness } = seatConfig(project, seat);
   if (task.status === "todo") forgetAttempts(project, task, seat);
   updateWork(project, task.id, { harness, model, base });
   writeAtomic(briefCopy(project, task.id), readTaskText(project, task), { durable: false });

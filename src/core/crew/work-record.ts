@@ -18,6 +18,8 @@ export interface WorkRecord {
   feedback?: string;
   /** The ref that holds uncommitted files which its worktree had to give up. */
   saved?: string;
+  /** What this task asks of whichever seat takes it. It holds no secret. */
+  agent?: { harness?: string; model?: string; env?: Record<string, string> };
 }
 
 /** Written by the runner. */

@@ -54,6 +54,7 @@ const LOADERS: Record<HarnessName, () => Promise<Harness>> = {
   openhands: async () => (await presets()).openhands,
   aider: async () => (await presets()).aider,
   cline: async () => (await presets()).cline,
+  api: async () => (await import("./api.ts")).apiHarness,
   command: async () => (await import("./command.ts")).commandHarness,
 };
 

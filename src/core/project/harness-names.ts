@@ -13,6 +13,7 @@ export const HARNESS_NAMES = [
   "openhands",
   "aider",
   "cline",
+  "api",
   "command",
 ] as const;
 

@@ -4,6 +4,7 @@ import { basename, join, normalize } from "node:path";
 import { parseEnv } from "node:util";
 import { readText, remove } from "#system/files.ts";
 import { createRedactor, type Redactor, secretsIn } from "#system/redact.ts";
+import { knownKeys } from "./credentials.ts";
 import type { Project } from "./project.ts";
 
 /** The ignored files that the config's `copy` lists and the owner's checkout has. */
@@ -33,5 +34,5 @@ export function projectRedactor(project: Project, checkout?: string): Redactor {
   const seats = [project.config.pm, ...Object.values(project.config.agents)];
   const environments = [process.env, ...seats.map((seat) => seat.env)];
   const folders = { [homedir()]: "~", [project.stateDir]: "$STATE", [project.root]: ".", [checkout ?? ""]: "." };
-  return createRedactor([...environments.flatMap(secretsIn), ...copiedSecrets(project)], folders);
+  return createRedactor([...environments.flatMap(secretsIn), ...copiedSecrets(project), ...knownKeys()], folders);
 }

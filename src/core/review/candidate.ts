@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { readText } from "#system/files.ts";
 import { resolveCommit } from "#system/git.ts";
 import { sha256 } from "#system/hash.ts";
 import { refuse } from "#system/problems.ts";
@@ -24,14 +24,16 @@ export interface Candidate {
   previous?: Review;
 }
 
-/** While this file exists, tasks from outside land on the gates alone. */
+/** A task from outside lands on the gates alone if its `remote` starts with a line of this file. */
 export function autoLandMarker(project: Project): string {
   return statePath(project, "remote-auto-land");
 }
 
 function demandsOf(project: Project, task: Task): { script: string; strong: boolean; unvetted: boolean } {
   const script = acceptanceScript(readBrief(project, task));
-  const unvetted = task.remote !== undefined && script === "" && !existsSync(autoLandMarker(project));
+  const trusted = (remote: string): boolean =>
+    (readText(autoLandMarker(project))?.trim().split("\n") ?? []).some((source) => remote.startsWith(source));
+  const unvetted = task.remote !== undefined && script === "" && !trusted(task.remote);
   return { script, strong: task.strong === true, unvetted };
 }
 

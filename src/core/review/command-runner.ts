@@ -3,6 +3,7 @@ import { readTail, readText, remove, writeAtomic } from "#system/files.ts";
 import { timeId } from "#system/ids.ts";
 import { runLogged } from "#system/logged-run.ts";
 import { printable } from "#system/text.ts";
+import { withoutModelKey } from "../harness/api.ts";
 import { type CommandResult, commandOutcome } from "../ledger/reviews.ts";
 import type { Gate } from "../project/config-schema.ts";
 import { projectRedactor } from "../project/local-files.ts";
@@ -84,6 +85,7 @@ export class CommandRunner {
         cwd: checkout.folder,
         log: this.#log,
         timeoutMs,
+        env: withoutModelKey(checkout.project),
         onStart: noteRunning,
       });
       // A command that answers our signal by exiting 0 has still not finished.

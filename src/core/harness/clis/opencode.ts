@@ -4,6 +4,8 @@ import type { Harness, Launch } from "../harness.ts";
 import { offer } from "../inside/channel.ts";
 import type { PluginSettings } from "../inside/opencode-plugin.ts";
 import { cliCommand, modelOf, offerText, openChannel, promptArgument, promptText, withSeatArgs } from "../launching.ts";
+import { PROVIDERS } from "../model/providers.ts";
+import { KEY_OWNER, modelKeyFor } from "../model/settings.ts";
 import { allowedCommands, readableFolders, skipsPermissions } from "../permissions.ts";
 
 function permission(launch: Launch): PluginSettings["permission"] {
@@ -40,6 +42,7 @@ export const opencode: Harness = {
       "--prompt": !resume && promptArgument(launch),
     });
     const env = { OPENCODE_CONFIG_CONTENT: configContent(launch), TEAM_OPENCODE: JSON.stringify(settings) };
-    return { command: cliCommand(launch, "opencode", args), env };
+    const key = modelKeyFor(new URL(PROVIDERS.opencode as string).origin, launch.env[KEY_OWNER]);
+    return { command: cliCommand(launch, "opencode", args), env: { ...env, ...(key && { OPENCODE_API_KEY: key }) } };
   },
 };
