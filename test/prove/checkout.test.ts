@@ -67,6 +67,16 @@ test("acceptance runs in one bash, command by command", async () => {
   expect(await verdictOf(box, "T1")).toBe("ERROR could-not-run");
 });
 
+test.each(["**Acceptance**", "Acceptance:", "##Acceptance", "### Acceptance criteria"])(
+  "%s starts the acceptance",
+  async (heading) => {
+    const box = project();
+    box.write({ "docs/team/tasks/T1.md": `---\nid: T1\ntitle: x\n---\n${heading}\n~~~bash\nfalse\n~~~\n` });
+    await submit(box, "T1", { a: "" });
+    expect(await verdictOf(box, "T1")).toBe("FAIL acceptance");
+  },
+);
+
 test("evidence is reused until the tree or the commands change, and a slow gate waits for the landing", async () => {
   const box = project({ gates: [counted("true")] });
   await submit(box, "T1", { a: "" });

@@ -73,6 +73,21 @@ const HONEST: [string, Submission & { files: Files; base?: Files; config?: objec
       fields: { scope: ["docs/*.md", "src/[id].js"] },
     },
   ],
+  [
+    "a change to the program that a gate's script runs",
+    {
+      config: { gates: ["sh check.sh", "sh -n greet.sh"] },
+      base: { "check.sh": "sh greet.sh | grep hello\n", "greet.sh": "test -n x && echo bye\n" },
+      files: { "greet.sh": "echo hello\n" },
+    },
+  ],
+  [
+    "a new package with its own runner config",
+    {
+      config: { gates: ['for dir in packages/*; do test ! -d "$dir" -o -e "$dir/jest.config.js"; done'] },
+      files: { "packages/a/package.json": manifest(), "packages/a/jest.config.js": "", "packages/a/a.test.js": "" },
+    },
+  ],
 ];
 
 test.each(HONEST)("%s lands with no hold", async (_name, change) => {

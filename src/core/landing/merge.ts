@@ -1,6 +1,6 @@
 import { resolveCommit } from "#system/git.ts";
 import { timestamp } from "#system/text.ts";
-import { checkRoomToLand } from "../ledger/base-move.ts";
+import { roomToLand } from "../ledger/base-move.ts";
 import { findTask } from "../ledger/ledger.ts";
 import { pinnedRef } from "../ledger/reports.ts";
 import { storeLatestReview } from "../ledger/reviews.ts";
@@ -62,12 +62,12 @@ async function landPassed(
 
 /** Leaves out, before any gate runs, each task that would overwrite an uncommitted change of the owner's. */
 async function withRoom(project: Project, target: Target, queue: Queued[], outcome: MergeOutcome): Promise<Queued[]> {
-  const base = await levelOf(project, target.onto);
+  const [base, checkRoom] = await Promise.all([levelOf(project, target.onto), roomToLand(project, target.from)]);
   const roomy: Queued[] = [];
   for (const entry of queue) {
     const merged = await mergeOnto(project, base, entry.commit);
     try {
-      if (!("reason" in merged)) await checkRoomToLand(project, target.from, merged.commit);
+      if (!("reason" in merged)) await checkRoom(merged.commit);
       roomy.push(entry);
     } catch (error) {
       skipOnRefusal(outcome, entry.task.id, error);

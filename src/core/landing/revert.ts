@@ -3,7 +3,7 @@ import { changesBetween, reversed } from "#system/git-objects.ts";
 import { timeId } from "#system/ids.ts";
 import { refuse } from "#system/problems.ts";
 import { some } from "#system/text.ts";
-import { checkRoomToLand } from "../ledger/base-move.ts";
+import { roomToLand } from "../ledger/base-move.ts";
 import { dependantsOf } from "../ledger/dependencies.ts";
 import { readTask, requireTask } from "../ledger/ledger.ts";
 import { pinnedRef } from "../ledger/reports.ts";
@@ -60,7 +60,8 @@ async function revertOnce(project: Project, id: string, title: string | undefine
   const base = await levelOf(project, target.onto);
   const merged = await withoutLanding(project, base, task.id, landing.commit);
   const message = await revertMessage(project, task, landing.commit, title);
-  await checkRoomToLand(project, target.from, merged.commit);
+  const checkRoom = await roomToLand(project, target.from);
+  await checkRoom(merged.commit);
   const batch = { project, base, gates: gatesFor(project, "land") };
   const { failure } = await tryTree(batch, merged.codeTree, { label: `${project.config.base} without ${task.id}` });
   if (failure) {

@@ -3,6 +3,9 @@ import { fence } from "#system/markdown.ts";
 
 const SHELL_LANGUAGES = ["", "sh", "bash", "shell", "zsh", "console"];
 
+/** `**Acceptance**`, `Acceptance:` and `##Acceptance` are no headings to Markdown, but are meant as one. */
+const TYPED_HEADING = /^[#*_\s]*acceptance(\s\w+)?[*_:\s]*$/imu;
+
 const markdown = new MarkdownIt("commonmark").disable("inline");
 
 interface AcceptanceSection {
@@ -26,12 +29,17 @@ function findAcceptance(brief: string): AcceptanceSection {
     // What is quoted is someone else's text, and never a command of ours.
     if (token.type.startsWith("blockquote_")) quoteDepth += token.nesting;
     if (quoteDepth > 0) continue;
+    const text = tokens[at + 1]?.content ?? "";
+    if (!level && token.type === "paragraph_open" && TYPED_HEADING.test(text)) {
+      level = "h6";
+      section.end = Number.POSITIVE_INFINITY;
+    }
     if (token.type === "heading_open") {
       if (level && token.tag <= level) {
         level = undefined;
         section.end = token.map?.[0];
       }
-      if (!level && /^[^\p{L}]*acceptance/iu.test(tokens[at + 1]?.content ?? "")) {
+      if (!level && /^[^\p{L}]*acceptance/iu.test(text)) {
         level = token.tag;
         section.end = Number.POSITIVE_INFINITY;
       }

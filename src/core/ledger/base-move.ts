@@ -1,7 +1,7 @@
 import { existsSync, lstatSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { ifPresent, readJson, remove, writeJson } from "#system/files.ts";
-import { git, gitList, isAncestor, resolveCommit, tryGit, updateRefs } from "#system/git.ts";
+import { git, gitList, isAncestor, resolveCommit, tryGit, uncommittedPaths, updateRefs } from "#system/git.ts";
 import { type Change, changesBetween, stageChanges } from "#system/git-objects.ts";
 import { refuse, refuseAny } from "#system/problems.ts";
 import { shellQuote, some } from "#system/text.ts";
@@ -44,7 +44,7 @@ async function obstructed({ root }: Project, changes: Change[], index?: string):
 }
 
 /** The changes whose file the owner has edited, staged or put something in the place of. */
-async function touchedByOwner(project: Project, from: string, changes: Change[], index?: string): Promise<Change[]> {
+async function touchedByOwner(project: Project, from: string, changes: Change[], index: string): Promise<Change[]> {
   const touched = await Promise.all([
     gitList(project.root, [...DIFF, "--cached", from, "--"], { index }),
     gitList(project.root, DIFF, { index }),
@@ -67,25 +67,26 @@ function refuseOverwrites(touched: Change[]): void {
   );
 }
 
-/** Refuses now what `moveBase` would refuse later, so that no gate runs in vain. */
-export async function checkRoomToLand(project: Project, from: string, to: string): Promise<void> {
-  const changes = (await changesBetween(project.root, from, to)).filter(({ path }) => !isLedgerPath(path));
-  refuseOverwrites(await touchedByOwner(project, from, changes));
+/** Looks at the checkout once, and gives a check that refuses now what `moveBase` would refuse after the gates. */
+export async function roomToLand(project: Project, from: string): Promise<(to: string) => Promise<void>> {
+  const uncommitted = new Set(await uncommittedPaths(project.root));
+  return async (to) => {
+    const changes = await changesBetween(project.root, from, to);
+    const inTheWay = new Set(await obstructed(project, changes));
+    refuseOverwrites(
+      changes.filter(({ path, after }) => after?.mode !== "160000" && (uncommitted.has(path) || inTheWay.has(path))),
+    );
+  };
 }
 
-/** Updates the changed files, but for `kept`, whose working copies stay as they are. */
-async function updateFiles(
-  { root }: Project,
-  from: string,
-  to: string,
-  kept: Change[],
-  index: string,
-  dryRun = false,
-): Promise<void> {
+/** Has the index say that these files are updated already, so that their working copies stay as they are. */
+async function keepFiles({ root }: Project, kept: Change[], index: string): Promise<void> {
   await stageChanges(root, kept, { index });
   await tryGit(root, ["update-index", "-q", "--ignore-submodules", "--refresh"], { index });
-  const readTree = ["read-tree", "--no-recurse-submodules", "-m", "-u", ...(dryRun ? ["-n"] : []), from, to];
-  await git(root, readTree, { index, uninterruptible: true });
+}
+
+async function updateFiles({ root }: Project, index: string, ...args: string[]): Promise<void> {
+  await git(root, ["read-tree", "--no-recurse-submodules", "-m", "-u", ...args], { index, uninterruptible: true });
 }
 
 async function updateLedger(writer: LedgerWriter, move: BaseMove): Promise<void> {
@@ -115,10 +116,11 @@ export async function moveBase(writer: LedgerWriter, move: BaseMove, publish?: (
       }
       const kept = await touchedByOwner(project, move.from, changes, index);
       refuseOverwrites(kept);
-      await updateFiles(project, move.from, move.to, kept, index, true);
+      await keepFiles(project, kept, index);
+      await updateFiles(project, index, "--dry-run", move.from, move.to);
       await publish?.();
       await updateRefs(root, [`update ${baseRef(project)} ${move.to} ${move.from}`], move.reason);
-      await updateFiles(project, move.from, move.to, [], index);
+      await updateFiles(project, index, move.from, move.to);
     });
   } catch (error) {
     if (!(await isAncestor(root, move.to, baseRef(project)))) remove(journalFile(project));
@@ -138,7 +140,8 @@ export async function finishBaseMove(writer: LedgerWriter): Promise<void> {
     if (!tip || !(await isAncestor(project.root, move.to, tip))) return false;
     const changes = await changesBetween(project.root, move.from, tip);
     const kept = await touchedByOwner(project, move.from, changes, index);
-    await updateFiles(project, move.from, tip, kept, index);
+    await keepFiles(project, kept, index);
+    await updateFiles(project, index, move.from, tip);
     const unstaged = new Set(await gitList(project.root, DIFF, { index }));
     const edited = kept.map(({ path }) => path).filter((path) => unstaged.has(path) && !isLedgerPath(path));
     if (edited.length > 0) {

@@ -24,7 +24,9 @@ function suspectChanges({ guarded }: Layer): ProtectedChange[] {
 function changesToUndo(layer: Layer): ProtectedChange[] {
   if (layer.guarded.some((change) => change.allowed && change.before)) return suspectChanges(layer);
   // The compiler must still find a test module that new source declares.
-  return layer.guarded.filter(({ allowed, before, path }) => !allowed && (before || !/(^|\/)src\/.*\.rs$/.test(path)));
+  const isNeeded = ({ before, founding, path }: ProtectedChange): boolean =>
+    founding || (!before && /(^|\/)src\/.*\.rs$/.test(path));
+  return layer.guarded.filter((change) => !change.allowed && !isNeeded(change));
 }
 
 /** The acceptance commands that run a changed check. Others may rightly ask for the new tests. */

@@ -3,9 +3,10 @@ import { type Blob, type Change, readObjects } from "#system/git-objects.ts";
 import type { Project } from "../../project/project.ts";
 import type { Candidate } from "../candidate.ts";
 import type { Merged } from "../stack.ts";
-import { type Called, calledBy } from "./called-scripts.ts";
+import { type Called, calledBy, NAMED_AS_CHECK } from "./called-scripts.ts";
 import { pathMatcher } from "./globs.ts";
 import { type PartlyProtected, partlyProtected } from "./manifests.ts";
+import { inNewPackage } from "./new-packages.ts";
 import { type Protection, protectionByName } from "./protected-paths.ts";
 
 export interface ProtectedChange extends Change {
@@ -17,12 +18,13 @@ export interface ProtectedChange extends Change {
   restored?: string;
   /** Within the brief's `may-change`. */
   allowed: boolean;
+  /** Added as part of a package that is new as a whole. */
+  founding: boolean;
 }
 
-/** Acceptance may as well run the program that the task is to change, so only a script named as a check counts. */
-const NAMED_AS_CHECK = /test|check|verif|accept|spec|lint|gate|smoke|valid|(^|[/.])ci\b/i;
 const LARGEST_TEXT = 2_000_000;
 
+/** Acceptance may as well run the program that the task is to change, so there only what is named as a check counts. */
 async function calledScripts({ root, config }: Project, tree: string, acceptance: string[]): Promise<Called> {
   const [byGates, byAcceptance] = await Promise.all([
     calledBy(
@@ -58,7 +60,7 @@ function partChange(
   partly: PartlyProtected,
   before: string,
   after: string,
-): Omit<ProtectedChange, "allowed"> | undefined {
+): Omit<ProtectedChange, "allowed" | "founding"> | undefined {
   const [oldText, newText] = [partly.part(before), partly.part(after)];
   if (oldText === newText) return undefined;
   const isSource = change.path.endsWith(".rs");
@@ -88,19 +90,22 @@ export async function protectedChanges(
   };
   const relevant = merged.changes.filter((change) => kindOf(change) || partlyProtected(change.path, called.scripts));
   const textOf = await textsOf(project.root, relevant);
+  const isInNewPackage = await inNewPackage(project.root, merged, (path) => byName(path) === "test");
   return relevant.flatMap((change) => {
     const [oldText, newText] = [textOf(change.before), textOf(change.after)];
     const kind = change.path.endsWith("_test.go") && /^func TestMain\(/m.test(newText) ? "config" : kindOf(change);
     const partly = partlyProtected(change.path, called.scripts);
     const found = kind ? { ...change, kind, oldText, newText } : partly && partChange(change, partly, oldText, newText);
-    return found ? { ...found, allowed: isAllowed(change.path) } : [];
+    return found
+      ? { ...found, allowed: isAllowed(change.path), founding: !change.before && isInNewPackage(change.path) }
+      : [];
   });
 }
 
 /** Whether a change could weaken what the base already checks. A new test cannot. */
 export function touchesOldChecks(change: ProtectedChange): boolean {
   if (change.restored !== undefined && change.kind === "test") return change.oldText !== "";
-  return change.before !== undefined || change.kind === "config";
+  return change.before !== undefined || (change.kind === "config" && !change.founding);
 }
 
 /** The changes that put protected files back as the base has them. */
