@@ -25,6 +25,8 @@ export const GROUPS: CommandGroup[] = [
 
   { heading: "Plan", names: ["note", "decide", "commit"], load: () => import("./commands/records.ts") },
 
+  { heading: "Plan", names: ["playbooks", "run-hooks"], load: () => import("./commands/playbooks.ts") },
+
   { heading: "Work", names: ["dispatch", "rework", "resume"], load: () => import("./commands/dispatch.ts") },
 
   { heading: "Work", names: ["report", "wait", "close"], load: () => import("./commands/report.ts") },

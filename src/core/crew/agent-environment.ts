@@ -1,12 +1,9 @@
 import { createServer } from "node:net";
-import { delimiter, dirname } from "node:path";
 import { childEnvironment } from "#system/environment.ts";
-import { readText, writeAtomic } from "#system/files.ts";
 import { errorCode } from "#system/problems.ts";
-import { selfCommand } from "#system/self.ts";
-import { shellQuote } from "#system/text.ts";
 import type { SeatConfig } from "../project/config-schema.ts";
-import { type Project, statePath } from "../project/project.ts";
+import type { Project } from "../project/project.ts";
+import { pathWithTeam } from "../project/shim.ts";
 import { teamHome } from "../project/state-folder.ts";
 import { launchFolder, readSeat, type SeatRecord, usedSeats } from "./seat-record.ts";
 
@@ -40,14 +37,6 @@ export async function freePort(project: Project): Promise<number> {
   }
 }
 
-/** A folder whose `team` is this very program, however that was installed. */
-function shimFolder(project: Project): string {
-  const shim = statePath(project, "bin", "team");
-  const script = `#!/bin/sh\nexec ${selfCommand().map(shellQuote).join(" ")} "$@"\n`;
-  if (readText(shim) !== script) writeAtomic(shim, script, { mode: 0o755 });
-  return dirname(shim);
-}
-
 export function promptFileOf(project: Project, record: Pick<SeatRecord, "seat" | "launch">): string {
   return launchFolder(project, record, "prompt.md");
 }
@@ -59,7 +48,7 @@ export function agentEnvironment(project: Project, config: SeatConfig, record: S
   const env = { ...Object.fromEntries(inherited), ...config.env };
   return {
     ...env,
-    PATH: [...new Set([shimFolder(project), ...(env.PATH?.split(delimiter) ?? [])])].join(delimiter),
+    PATH: pathWithTeam(project, env.PATH),
     PWD: record.cwd,
     TEAM_HOME: teamHome(),
     TEAM_PROJECT: project.id,

@@ -5,20 +5,23 @@ import { requireTask } from "../ledger/ledger.ts";
 import { pinnedRef } from "../ledger/reports.ts";
 import type { Task } from "../ledger/task.ts";
 import { writeLedger } from "../ledger/write.ts";
+import { deliversReport } from "../project/playbooks.ts";
 import { baseRef, type Project } from "../project/project.ts";
 import { authorize } from "../project/rights.ts";
 import { releaseSeat, retireBranch } from "./release.ts";
 
 /** Gives the tip of the task's branch, once it is known that the base lacks nothing of the task's. */
-async function requireNoCommits(project: Project, { id, branch }: Task): Promise<string | undefined> {
+async function requireNoCommits(project: Project, task: Task): Promise<string | undefined> {
+  const { id, branch } = task;
   const tip = branch ? await resolveCommit(project.root, `refs/heads/${branch}`) : undefined;
   const work = tip ?? (await resolveCommit(project.root, pinnedRef(id)));
   const commits = work ? Number(await git(project.root, ["rev-list", "--count", `${baseRef(project)}..${work}`])) : 0;
   if (commits === 0) return tip;
+  const asCode = deliversReport(project, task) ? `team set ${id} --playbook default and ` : "";
   return refuse(
     "has-commits",
     `${id} has ${count(commits, "commit")}${tip ? ` on ${branch}` : ""}, and close is for work with no code.`,
-    `Land the work with team merge ${id}, or give it up: team set ${id} --status dropped`,
+    `Land the work with ${asCode}team merge ${id}, or give it up: team set ${id} --status dropped`,
   );
 }
 

@@ -13,7 +13,9 @@ import { runInWindow } from "#system/tmux.ts";
 import { waitFor } from "#system/watch.ts";
 import { configuredCommand } from "../harness/command.ts";
 import { loadHarness } from "../harness/registry.ts";
+import type { Task } from "../ledger/task.ts";
 import type { SeatConfig } from "../project/config-schema.ts";
+import { findPlaybook } from "../project/playbooks.ts";
 import type { Project } from "../project/project.ts";
 import { agentEnvironment, freePort, promptFileOf } from "./agent-environment.ts";
 import { endAgent, orderFile } from "./end-agent.ts";
@@ -43,27 +45,29 @@ export interface Order {
 }
 
 export interface LaunchRequest
-  extends Pick<SeatRecord, "seat" | "purpose" | "task" | "branch" | "cwd" | "model">,
+  extends Pick<SeatRecord, "seat" | "purpose" | "task" | "branch" | "cwd" | "model" | "teardown">,
     Pick<Order, "checks" | "resume" | "setup"> {
   prompt: string;
+  /** In place of the seat's own. */
+  config?: SeatConfig;
 }
 
 const START_TIMEOUT = 60_000;
 
 /** A seat's settings. For a task that asks for another harness, they are those of a seat that has it, if any does. */
-export function seatConfig(project: Project, seat: string, task?: string): SeatConfig {
+export function seatConfig(project: Project, seat: string, task?: Task): SeatConfig {
   const { pm, agents } = project.config;
   const own = seat === "pm" ? pm : (agents[seat] as SeatConfig);
-  const wish = task && readWork(project, task).agent;
-  if (!wish) return own;
-  const { harness = own.harness } = wish;
+  if (!task) return own;
+  const wish = readWork(project, task.id).agent ?? {};
+  const harness = wish.harness ?? findPlaybook(project, task)?.harness ?? own.harness;
   const blank: SeatConfig = { harness, args: [], env: own.env, permissions: "ask" };
   const config = [own, ...Object.values(agents)].find((other) => other.harness === harness) ?? blank;
   return { ...config, env: { ...config.env, ...wish.env } };
 }
 
 /** What would keep a seat's agent from starting, as far as can be told beforehand. */
-export async function launchProblems(project: Project, seat: string | undefined, task?: string): Promise<Problem[]> {
+export async function launchProblems(project: Project, seat: string | undefined, task?: Task): Promise<Problem[]> {
   const missing = (program: string, fix: string): Problem[] => [
     { code: "not-installed", message: `${program} is not on PATH.`, fix: `${fix}, then run: team doctor` },
   ];
@@ -80,7 +84,8 @@ export async function launchProblems(project: Project, seat: string | undefined,
     // A relative path is one in the worktree, and setup may be what puts it there.
     const inWorktree = program.includes("/") && !isAbsolute(program);
     if (inWorktree || which(program, config.env.PATH)) return problems;
-    return [...problems, ...missing(program, `Install it or change ${key} in the config`)];
+    const source = config.harness === seatConfig(project, seat).harness ? `${key} in the config` : "the task's harness";
+    return [...problems, ...missing(program, `Install it or change ${source}`)];
   } catch (error) {
     return [...problems, ...problemsOf(error)];
   }
@@ -115,11 +120,11 @@ async function untilStarted(project: Project, record: SeatRecord, pid: number): 
  */
 export async function launch(
   project: Project,
-  { prompt, checks, resume, setup, ...assignment }: LaunchRequest,
+  { prompt, checks, resume, setup, config: given, ...assignment }: LaunchRequest,
   beforeStart?: () => Promise<void>,
 ): Promise<SeatRecord> {
   const { seat } = assignment;
-  const config = seatConfig(project, seat, assignment.purpose === "work" ? assignment.task : undefined);
+  const config = given ?? seatConfig(project, seat);
   const port = await freePort(project);
   const record: SeatRecord = { ...assignment, launch: timeId(), harness: config.harness, port, time: timestamp() };
   forgetOldLaunches(project, seat);

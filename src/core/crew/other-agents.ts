@@ -7,7 +7,7 @@ import { authorize } from "../project/rights.ts";
 import { requireSeat } from "../project/seats.ts";
 import { endAgent } from "./end-agent.ts";
 import { launch, launchProblems, seatConfig } from "./launch.ts";
-import { vacate } from "./release.ts";
+import { clearSeat, vacate } from "./release.ts";
 import { findRoom } from "./room.ts";
 import { readRoom } from "./room-reading.ts";
 import { isRunning, readRun, readSeat, type SeatRecord, withCrewLock } from "./seat-record.ts";
@@ -55,7 +55,7 @@ export async function startReviewer(project: Project, request: ReviewerRequest):
     const { blockers = [] } = findRoom(project.config, readRoom(project, await readLedger(project)), want);
     const waits = blockers.map((blocker) => ({ ...blocker, fix: "Try again when there is room. See: team status" }));
     refuseAny([...waits, ...(await launchProblems(project, seat))]);
-    await endAgent(project, seat);
+    await clearSeat(project, seat);
     const cwd = await prepareWorktree(project, seat, { commit });
     return launch(project, { seat, purpose: "review", task: task.id, cwd, model, prompt, checks: [], setup: "none" });
   });

@@ -1,9 +1,12 @@
+import { timeId } from "#system/ids.ts";
 import { type Problem, Refusal, refuseAny } from "#system/problems.ts";
 import { some } from "#system/text.ts";
 import { unmetDependencies } from "../ledger/dependencies.ts";
 import { findTask, findUnreadable, type Ledger, readLedger } from "../ledger/ledger.ts";
 import type { Task } from "../ledger/task.ts";
 import { sameId } from "../ledger/task-id.ts";
+import { announce } from "../project/events.ts";
+import { requirePlaybook } from "../project/playbooks.ts";
 import { isBaseCheckedOut, type Project } from "../project/project.ts";
 import { may } from "../project/rights.ts";
 import { roster } from "../project/seats.ts";
@@ -48,21 +51,25 @@ export async function placeWork(
   request: Omit<WorkRequest, "id">,
   queue: boolean,
 ): Promise<Placed> {
+  requirePlaybook(project, task);
   const guest = mailedSeat(project, task, request.seat);
   const want = wantOf(project, task, request);
   const { place, blockers = [] } = guest ? {} : findRoom(project.config, readRoom(project, ledger), want);
   const waiting = [...(want.continuing ? [] : dependencyProblems(ledger, task)), ...blockers];
-  const faults = guest ? [] : await launchProblems(project, place?.seat ?? want.seat, task.id);
+  const faults = guest ? [] : await launchProblems(project, place?.seat ?? want.seat, task);
   refuseAny(queue ? faults : [...waiting, ...faults]);
   if (waiting.length > 0) {
     enqueue(project, { ...request, id: task.id }, task.status === "wip");
     return { task, waiting };
   }
-  if (!place) return mailWork(project, ledger, task, guest as string);
   const agent = want.continuing && !request.model ? listeningAgent(project, task) : undefined;
-  return agent?.seat === place.seat
-    ? messageAgent(project, ledger, task, agent)
-    : launchWork(project, ledger, task, place);
+  let started: Started;
+  if (!place) started = await mailWork(project, ledger, task, guest as string);
+  else if (agent?.seat === place.seat) started = await messageAgent(project, ledger, task, agent);
+  else started = await launchWork(project, ledger, task, place);
+  const facts = { task: started.task, seat: started.seat, again: want.continuing };
+  await announce(project, "dispatch", () => ({ id: `dispatch-${timeId()}`, ...facts }));
+  return started;
 }
 
 /** As `startQueued`, for a caller that holds the crew lock. It stops short of the task named, whose turn has come. */

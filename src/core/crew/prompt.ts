@@ -6,6 +6,8 @@ import type { Task } from "../ledger/task.ts";
 import { idKey } from "../ledger/task-id.ts";
 import { readThread } from "../ledger/threads.ts";
 import { LEDGER_PATHS } from "../project/ledger-paths.ts";
+import { fillTemplate } from "../project/playbook-template.ts";
+import { type Playbook, requirePlaybook } from "../project/playbooks.ts";
 import { type Project, statePath } from "../project/project.ts";
 import { isFresh, readWork } from "./work-record.ts";
 
@@ -57,7 +59,11 @@ export function feedbackOf(project: Project, review: Review | undefined, text?: 
 /** For an agent that has the task's prompt already. */
 export function reworkMessage(task: Task, feedback: string | undefined, guest: boolean): string {
   const report = `team report ${task.id}${guest ? " --branch BRANCH" : ""} --summary "…"`;
-  return blocks(`${task.id} is back with you.`, feedback, `Go on with it, commit, and report again: ${code(report)}`);
+  return blocks(
+    `${task.id} is back with you.`,
+    feedback,
+    `Go on with it, commit any code, and report again: ${code(report)}`,
+  );
 }
 
 function boundaries({ config }: Project, { task, branch, worktree }: PromptParts): string {
@@ -74,20 +80,32 @@ function boundaries({ config }: Project, { task, branch, worktree }: PromptParts
   );
 }
 
-function judging({ config }: Project, { task, acceptance }: PromptParts): Block[] {
-  const commands = [config.setup?.run, ...config.gates.map((gate) => gate.run), acceptance].filter(Boolean);
+function judging({ config }: Project, { task, acceptance }: PromptParts, playbook: Playbook): Block[] {
+  const gates = [...config.gates, ...playbook.gates].map((gate) => gate.run);
+  const commands = [config.setup?.run, ...gates, acceptance].filter(Boolean);
   return [
     `Your word does not count as proof. Your commits are merged onto ${code(config.base)} in a clean checkout, with none of your uncommitted or ignored files.`,
     commands.length > 0 && "Each of these must exit 0 there, so run them before you report:",
     commands.length > 0 && fence(commands.join("\n"), "sh"),
-    task.strong && "The acceptance commands must also fail without your change.",
+    (task.strong || playbook.strong) &&
+      `${acceptance ? "The acceptance commands" : "The gates"} must also fail with only your tests, and not the rest of your change.`,
   ];
 }
 
-function reporting({ task, worktree }: PromptParts): string {
+function reportOnlyRules({ worktree }: PromptParts): string {
+  return bullets(
+    worktree && `Work only in ${code(worktree)}.`,
+    "This task delivers a report and no code. Commit nothing, and undo your experiments before you report.",
+    "The report's summary is all that will be read, so put everything in it.",
+  );
+}
+
+function reporting({ task, worktree }: PromptParts, { delivers }: Playbook): string {
   const report = `team report ${task.id}`;
   return bullets(
-    `Done: commit everything, then run ${code(`${report}${worktree ? "" : " --branch BRANCH"} --summary "what you changed, and what you ran"`)}. Then stop: a failed review comes back to you.`,
+    delivers === "report"
+      ? `Done: run ${code(`${report} --summary "your findings"`)}, or give a long one on standard input with ${code("--summary -")}. Then stop.`
+      : `Done: commit everything, then run ${code(`${report}${worktree ? "" : " --branch BRANCH"} --summary "what you changed, and what you ran"`)}. Then stop: a failed review comes back to you.`,
     `A question: ${code('team ask pm "…"')}. Read answers and other mail with ${code("team inbox --ack")}.`,
     `You cannot finish: ${code(`${report} --blocked --summary "what is in the way"`)}. That is better than a false claim.`,
   );
@@ -115,7 +133,10 @@ function attachments(project: Project, { id }: Task): string[] {
 
 /** Everything that an agent with no memory needs in order to do a task. */
 export function workPrompt(project: Project, parts: PromptParts): string {
-  const { task, brief, seat } = parts;
+  const { task, brief, seat, branch } = parts;
+  const playbook = requirePlaybook(project, task);
+  const forCode = playbook.delivers === "code";
+  const names = { id: task.id, title: task.title, seat, branch, base: project.config.base, project: project.name };
   const { feedback, saved } = readWork(project, task.id);
   const text = blocks(
     `# ${task.id}: ${task.title}`,
@@ -123,10 +144,10 @@ export function workPrompt(project: Project, parts: PromptParts): string {
     !isFresh(project, task) &&
       "It was begun before. See what is there with `git status` and `git log`, and go on from it.",
     saved && `Uncommitted files of an earlier attempt were saved. See them with ${code(`git show ${saved}`)}.`,
-    brief.trim(),
-    section("Rules", boundaries(project, parts)),
-    section("How the work is judged", ...judging(project, parts)),
-    section("How to report and ask", reporting(parts)),
+    fillTemplate(playbook.template, { ...names, brief: brief.trim() }),
+    section("Rules", forCode ? boundaries(project, parts) : reportOnlyRules(parts)),
+    forCode && section("How the work is judged", ...judging(project, parts, playbook)),
+    section("How to report and ask", reporting(parts, playbook)),
     section("Notes, questions and answers", ...thread(project, task)),
     section("Why it came back", feedback),
     section("Outside material", ...attachments(project, task)),

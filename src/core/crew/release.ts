@@ -3,8 +3,9 @@ import { findTask, readLedger } from "../ledger/ledger.ts";
 import type { Task } from "../ledger/task.ts";
 import type { Project } from "../project/project.ts";
 import { endAgent } from "./end-agent.ts";
-import { type SeatRecord, seatOfTask, withCrewLock, writeSeat } from "./seat-record.ts";
+import { readSeat, type SeatRecord, seatOfTask, withCrewLock, writeSeat } from "./seat-record.ts";
 import { isOwnBranch } from "./task-branch.ts";
+import { tearDown } from "./teardown.ts";
 import { foreignHolder, freeBranch, saveSeatLeftovers } from "./worktree.ts";
 import { mendedWorktree } from "./worktree-repair.ts";
 
@@ -13,7 +14,15 @@ export async function vacate(project: Project, record: SeatRecord): Promise<void
   await endAgent(project, record.seat);
   const checkout = mendedWorktree(project, record.cwd);
   if (checkout) await saveSeatLeftovers(project, record.seat, checkout);
+  await tearDown(project, record);
   writeSeat(project, { ...record, launcher: undefined, released: true });
+}
+
+/** Ends a seat's last agent before the next starts. A task that was finished by hand has not had its teardown yet. */
+export async function clearSeat(project: Project, seat: string, forTask?: string): Promise<void> {
+  const last = readSeat(project, seat);
+  if (last?.teardown && !last.released && last.task !== forTask) await vacate(project, last);
+  else await endAgent(project, seat);
 }
 
 /** Frees a task's seat, unless the task is `wip`. Its conversation is kept for rework. */

@@ -7,6 +7,7 @@ import { readTask } from "../ledger/ledger.ts";
 import { pinnedRef, type Report, readReport } from "../ledger/reports.ts";
 import { isOpen, type Task } from "../ledger/task.ts";
 import { applyDeferredIfPossible, defer, listDeferred, withDeferred } from "../mail/deferred.ts";
+import { deliversReport } from "../project/playbooks.ts";
 import { baseRef, type Project, requireBaseCheckout } from "../project/project.ts";
 import { checkoutAt, currentBranch } from "../project/repository.ts";
 import { authorize, may } from "../project/rights.ts";
@@ -77,7 +78,7 @@ async function deliveryOf(project: Project, task: Task, { blocked, branch }: Rep
   if (record && fromSeat && !blocked) refuseAny(await worktreeProblems(record));
   if (branch) return namedDelivery(project, branch);
   const commit = task.branch && (await resolveCommit(project.root, `refs/heads/${task.branch}`));
-  if (commit || blocked) return { branch: task.branch, commit: commit || null };
+  if (commit || blocked || deliversReport(project, task)) return { branch: task.branch, commit: commit || null };
   const message = task.branch ? `The branch ${task.branch} is gone.` : `${task.id} has no branch.`;
   return refuse("no-branch", message, `Name the work: team report ${task.id} --branch REV`);
 }
@@ -93,6 +94,13 @@ export async function reportTask(project: Project, request: ReportRequest): Prom
   if (task.agent !== name || (launchedFor && launchedFor !== task.id)) authorize(project, "actForOthers");
   if (!isOpen(task) || (task.status === "todo" && !onBehalf)) {
     refuse("wrong-status", `${task.id} is ${task.status}, so it takes no report.`, `See it: team show ${task.id}`);
+  }
+  if (deliversReport(project, task) && !summary.trim()) {
+    refuse(
+      USAGE,
+      `${task.id} delivers its findings, and there are none.`,
+      `Give them: team report ${task.id} --summary "…"`,
+    );
   }
   // A worker can do nothing about the owner's checkout, so its report waits instead.
   if (onBehalf) await requireBaseCheckout(project);
@@ -122,6 +130,7 @@ export async function reportCleanExit(project: Project, record: SeatRecord): Pro
       stored,
     );
     if (task.status !== "wip" || (report && report.id > record.launch)) return undefined;
+    if (deliversReport(project, task)) return "Its findings are what it has to deliver.";
     refuseAny(await worktreeProblems(record));
     const [tip, pinned] = await Promise.all(
       ["HEAD", pinnedRef(task.id)].map((name) => resolveCommit(record.cwd, name)),

@@ -8,6 +8,7 @@ import type { Task } from "../ledger/task.ts";
 import { appendToThread } from "../ledger/threads.ts";
 import { writeLedger } from "../ledger/write.ts";
 import { projectRedactor } from "../project/local-files.ts";
+import { requirePlaybook } from "../project/playbooks.ts";
 import { type Project, requireBaseCheckout } from "../project/project.ts";
 import { authorize } from "../project/rights.ts";
 import { endAgent } from "./end-agent.ts";
@@ -54,7 +55,8 @@ async function sendBack(project: Project, task: Task, { text, automatic }: Rewor
   if (automatic && !counted && !hasRoundLeft(limit, work, review)) {
     refuse("no-rounds", `${id} has used its ${count(limit, "round")} of rework.`, `Give it another: team rework ${id}`);
   }
-  if (!mailedSeat(project, task)) refuseAny(await launchProblems(project, localSeat(project, task), id));
+  requirePlaybook(project, task);
+  if (!mailedSeat(project, task)) refuseAny(await launchProblems(project, localSeat(project, task), task));
   const record = seatOfTask(project, id);
   if (record && !listeningAgent(project, task)) {
     // Ended first, so that its exit cannot pass for the report of the new attempt.

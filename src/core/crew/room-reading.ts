@@ -3,6 +3,7 @@ import { freemem } from "node:os";
 import { findTask, type Ledger } from "../ledger/ledger.ts";
 import { latestReview } from "../ledger/reviews.ts";
 import type { Task } from "../ledger/task.ts";
+import { deliversReport, findPlaybook } from "../project/playbooks.ts";
 import type { Project } from "../project/project.ts";
 import type { WorkRequest } from "./queue.ts";
 import type { Room, RoomSeat, Want } from "./room.ts";
@@ -44,6 +45,7 @@ export function readRoom(
   };
   for (const task of ledger.tasks) {
     if (task.status !== "wip" && task.status !== "review") continue;
+    if (deliversReport(project, task)) continue;
     const verdict = task.status === "review" ? (reviewOf(task.id)?.verdict ?? "none") : undefined;
     if (verdict === "none") room.backlog++;
     if (verdict !== "HOLD") room.underWay.push(task);
@@ -59,8 +61,9 @@ export function localSeat({ config }: Project, { agent }: Task): string | undefi
 /** A fresh task goes to the seat that it names. Any other keeps its model. */
 export function wantOf(project: Project, task: Task, { seat, model }: Omit<WorkRequest, "id"> = {}): Want {
   const named = localSeat(project, task);
-  if (isFresh(project, task)) return { task, seat: seat ?? named, model, continuing: false };
+  const playbook = findPlaybook(project, task);
+  if (isFresh(project, task)) return { task, seat: seat ?? named, model, playbook, continuing: false };
   const work = readWork(project, task.id);
   const kept = model ? { model } : { model: work.model, harness: work.harness };
-  return { task, seat, prefer: named, ...kept, continuing: true };
+  return { task, seat, prefer: named, ...kept, playbook, continuing: true };
 }

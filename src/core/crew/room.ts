@@ -3,6 +3,7 @@ import { count, some } from "#system/text.ts";
 import type { Task } from "../ledger/task.ts";
 import { sameId } from "../ledger/task-id.ts";
 import type { Config } from "../project/config-schema.ts";
+import type { Playbook } from "../project/playbooks.ts";
 
 // Pure: whether a task can start, and where, follows from these values alone.
 
@@ -37,6 +38,7 @@ export interface Want {
   /** The harness that its model belongs to. */
   harness?: string;
   model?: string;
+  playbook?: Pick<Playbook, "harness" | "model">;
   /** It was started before. Holding it back for the backlog or a scope could make two tasks wait for each other. */
   continuing: boolean;
 }
@@ -76,15 +78,18 @@ function candidates({ agents, reviewer }: Settings, room: Room, want: Want): Roo
   if (own.length > 0) return own;
   const narrowed = (from: RoomSeat[], keep: (seat: RoomSeat) => boolean): RoomSeat[] =>
     from.some(keep) ? from.filter(keep) : from;
-  const alike = narrowed(seats, ({ name }) => agents[name]?.harness === want.harness);
+  const alike = narrowed(seats, ({ name }) => agents[name]?.harness === (want.playbook?.harness ?? want.harness));
   const rank = (seat: RoomSeat): number => (seat.name === want.prefer ? -1 : Number(seat.lingering ?? false));
   return narrowed(alike, ({ name }) => name !== reviewer || name === want.prefer).sort((a, b) => rank(a) - rank(b));
 }
 
 function modelOn({ agents, models }: Settings, want: Want, seat: string): string | undefined {
-  const kept = !want.harness || want.harness === agents[seat]?.harness ? want.model : undefined;
+  const own = agents[seat];
+  const harness = want.playbook?.harness ?? own?.harness;
+  const kept = !want.harness || want.harness === harness ? want.model : undefined;
   const category = want.task.category?.toLowerCase();
-  return kept ?? Object.entries(models).find(([name]) => name.toLowerCase() === category)?.[1] ?? agents[seat]?.model;
+  const byCategory = Object.entries(models).find(([name]) => name.toLowerCase() === category)?.[1];
+  return kept ?? want.playbook?.model ?? byCategory ?? (harness === own?.harness ? own?.model : undefined);
 }
 
 /** The limit that one more agent on this model would pass. A limit without an effort covers every effort. */

@@ -3,6 +3,7 @@ import { withLock } from "#system/lock.ts";
 import { isAlive, type ProcessId } from "#system/processes.ts";
 import type { Activity } from "../harness/harness.ts";
 import { sameId } from "../ledger/task-id.ts";
+import type { Playbook } from "../project/playbooks.ts";
 import { type Project, statePath } from "../project/project.ts";
 
 // Each file has one writer. The holder of the crew lock writes a seat's record, and the window's runner its run.
@@ -18,6 +19,8 @@ export interface SeatRecord {
   cwd: string;
   harness: string;
   model?: string;
+  /** From its task's playbook, to run when the seat is given back. */
+  teardown?: Playbook["teardown"];
   port: number;
   time: string;
   /** Until it has seen the agent start. */

@@ -8,12 +8,12 @@ import { type Ledger, requireTask } from "../ledger/ledger.ts";
 import type { Task, TaskPatch } from "../ledger/task.ts";
 import { writeLedger } from "../ledger/write.ts";
 import { send } from "../mail/send.ts";
+import { requirePlaybook } from "../project/playbooks.ts";
 import type { Project } from "../project/project.ts";
-import { endAgent } from "./end-agent.ts";
 import { launch, seatConfig } from "./launch.ts";
 import { reworkMessage, workPrompt } from "./prompt.ts";
 import { dequeue } from "./queue.ts";
-import { vacate } from "./release.ts";
+import { clearSeat, vacate } from "./release.ts";
 import type { Place } from "./room.ts";
 import { isRunning, readRun, type SeatRecord, seatOfTask, writeSeat } from "./seat-record.ts";
 import { planBranch } from "./task-branch.ts";
@@ -52,15 +52,17 @@ function forgetAttempts(project: Project, task: Task, seat: string): void {
 
 export async function launchWork(project: Project, ledger: Ledger, task: Task, place: Place): Promise<Started> {
   const { seat } = place;
-  const { harness, model: harnessModel } = seatConfig(project, seat, task.id);
-  // The place's model is named as the seat's own harness knows it.
-  const usual = harness === seatConfig(project, seat).harness ? place.model : harnessModel;
-  const model = readWork(project, task.id).agent?.model ?? usual;
+  const playbook = requirePlaybook(project, task);
+  const config = seatConfig(project, seat, task);
+  const { harness } = config;
+  // The place's model is named as the playbook's harness knows it, or else the seat's own.
+  const placed = harness === (playbook.harness ?? seatConfig(project, seat).harness) ? place.model : undefined;
+  const model = readWork(project, task.id).agent?.model ?? placed ?? config.model;
   const brief = readBrief(project, task);
   const acceptance = acceptanceScript(brief);
   const previous = seatOfTask(project, task.id);
   if (previous && previous.seat !== seat) await vacate(project, previous);
-  await endAgent(project, seat);
+  await clearSeat(project, seat, task.id);
 
   const { branch, commit, base } = await planBranch(project, ledger, task);
   const holder = await foreignHolder(project, branch);
@@ -75,8 +77,10 @@ export async function launchWork(project: Project, ledger: Ledger, task: Task, p
   const assignment = { seat, purpose: "work", task: task.id, branch, cwd: worktree, model } as const;
   const request = {
     ...assignment,
+    config,
+    teardown: playbook.teardown,
     prompt: workPrompt(project, { task, brief, acceptance, seat, branch, worktree }),
-    checks: [...project.config.gates.map((gate) => gate.run), acceptance].filter(Boolean),
+    checks: [...[...project.config.gates, ...playbook.gates].map((gate) => gate.run), acceptance].filter(Boolean),
     resume: resumableSession(project, assignment, harness),
     setup: begun ? "optional" : "required",
   } as const;

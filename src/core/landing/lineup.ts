@@ -5,6 +5,7 @@ import { readLedger, requireTask } from "../ledger/ledger.ts";
 import { mayLand } from "../ledger/reviews.ts";
 import { byUrgency, type Task } from "../ledger/task.ts";
 import { sameId } from "../ledger/task-id.ts";
+import { deliversReport } from "../project/playbooks.ts";
 import type { Project } from "../project/project.ts";
 import { type Candidate, candidateFor } from "../review/candidate.ts";
 import { branchMoved, notInReview } from "../review/review.ts";
@@ -42,7 +43,7 @@ export async function lineUp(project: Project, ids: string[] | undefined, outcom
   const ledger = await readLedger(project);
   const wanted = new Set(
     ids?.map((id) => requireTask(ledger, id)) ??
-      ledger.tasks.filter(({ status }) => status === "review").sort(byUrgency),
+      ledger.tasks.filter((task) => task.status === "review" && !deliversReport(project, task)).sort(byUrgency),
   );
   const queue: Queued[] = [];
   for (const task of walkDependencies(ledger, [...wanted]).order.filter((entry) => wanted.has(entry))) {

@@ -1,5 +1,6 @@
 import { resolveCommit } from "#system/git.ts";
 import { timestamp } from "#system/text.ts";
+import { announceVerdict } from "../ledger/announcements.ts";
 import { roomToLand } from "../ledger/base-move.ts";
 import { findTask } from "../ledger/ledger.ts";
 import { pinnedRef } from "../ledger/reports.ts";
@@ -54,6 +55,7 @@ async function landPassed(
       writer,
       passed.map(({ layer }) => layer.candidate),
     );
+    for (const { layer, review } of passed) await announceVerdict(project, layer.candidate.task, review);
     const commits = await land(writer, target, steps, passed.at(-1)?.layer.codeTree ?? "");
     for (const { review } of steps) storeLatestReview(project, review);
     return steps.map(({ id, review }, at) => ({ id, commit: commits[at], review }));
@@ -96,7 +98,7 @@ async function mergeRound(project: Project, ids: string[] | undefined): Promise<
   // Lining the rest up again leaves out those that depend on a skipped one.
   if (roomy.length < queue.length) return [outcome, roomy.map(({ task }) => task.id)];
 
-  const batch = { project, base: await levelOf(project, target.onto), gates: gatesFor(project, "land") };
+  const batch = { project, base: await levelOf(project, target.onto), gates: gatesFor(project, "land", queue[0]) };
   const { passed, rejected, postponed } = await judge(batch, queue);
   await recordReviews(project, rejected);
   if (passed.length > 0) outcome.landed.push(...(await landPassed(project, target, queue, passed)));

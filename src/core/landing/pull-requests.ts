@@ -1,6 +1,7 @@
 import { isAncestor } from "#system/git.ts";
 import { Refusal, refuse } from "#system/problems.ts";
 import { timestamp } from "#system/text.ts";
+import { announceLanding, announceVerdict } from "../ledger/announcements.ts";
 import { moveBase } from "../ledger/base-move.ts";
 import { unmetDependencies } from "../ledger/dependencies.ts";
 import { readLedger } from "../ledger/ledger.ts";
@@ -37,7 +38,7 @@ async function propose(
 ): Promise<void> {
   const { onto } = await landingTarget(project);
   const { passed, rejected } = await judge(
-    { project, base: await levelOf(project, onto), gates: gatesFor(project, "land") },
+    { project, base: await levelOf(project, onto), gates: gatesFor(project, "land", entry) },
     [entry],
   );
   await recordReviews(project, rejected);
@@ -62,7 +63,7 @@ async function propose(
 
 /** The evidence for the commit that the forge made. Where its tree is the one we tested, nothing has to run. */
 async function reviewMerged(project: Project, entry: Queued, url: string, landed: string): Promise<Review> {
-  const batch = { project, base: await levelOf(project, landed), gates: gatesFor(project, "land") };
+  const batch = { project, base: await levelOf(project, landed), gates: gatesFor(project, "land", entry) };
   const { codeTree: tree } = batch.base;
   const { id } = entry.task;
   const trial = await tryTree(batch, tree, {
@@ -118,7 +119,9 @@ async function conclude(
     }
     writer.write(record.file, record.text);
     storeLatestReview(project, review);
-    writer.patch(task.id, patch);
+    const concluded = writer.patch(task.id, patch);
+    await announceVerdict(project, concluded, review);
+    if (review.batch) await announceLanding(project, concluded, landed);
   });
   if (review.batch) outcome.landed.push({ id: task.id, commit: landed, review });
   else outcome.rejected.push(review);

@@ -7,6 +7,7 @@ import { refuse, refuseAny } from "#system/problems.ts";
 import { shellQuote, some } from "#system/text.ts";
 import { isLedgerPath } from "../project/ledger-paths.ts";
 import { baseRef, type Project, requireBaseCheckout } from "../project/project.ts";
+import { announceLanding } from "./announcements.ts";
 import { journalFile } from "./journal.ts";
 import { findTask } from "./ledger.ts";
 import { withOwnersIndex } from "./owners-index.ts";
@@ -94,6 +95,10 @@ async function updateLedger(writer: LedgerWriter, move: BaseMove): Promise<void>
   for (const { file, text } of move.files) writer.write(file, text);
   for (const { id, patch } of move.patches) if (findTask(writer.ledger, id)) writer.patch(id, patch);
   await writer.flush();
+  for (const { id, patch } of move.patches) {
+    const task = findTask(writer.ledger, id);
+    if (task && patch.status === "done") await announceLanding(writer.project, task, move.to);
+  }
 }
 
 /**

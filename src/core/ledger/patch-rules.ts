@@ -1,5 +1,6 @@
 import { type Problem, refuseAny } from "#system/problems.ts";
 import { oneLine } from "#system/text.ts";
+import { requirePlaybook } from "../project/playbooks.ts";
 import type { Project } from "../project/project.ts";
 import { requireSeat } from "../project/seats.ts";
 import { cycleProblem, unknownDependencyProblems, walkDependencies } from "./dependencies.ts";
@@ -28,6 +29,7 @@ export function tidyPatch(project: Project, ledger: Ledger, patch: TaskPatch): T
 
 /** Refuses what a person or an agent may not make of a task. A dependency may name a task that comes later. */
 export function checkTaskChange(project: Project, ledger: Ledger, old: Task | undefined, task: Task): void {
+  if (task.playbook !== old?.playbook) requirePlaybook(project, task);
   const problems = statusProblems(old, task);
   if (task.title !== old?.title && task.title.length > LONGEST_TITLE) {
     const message = `The title is over ${LONGEST_TITLE} characters.`;

@@ -7,6 +7,7 @@ import { pinnedRef, writeReport } from "../ledger/reports.ts";
 import { forgetLatestReview, latestReview } from "../ledger/reviews.ts";
 import { appendToThread } from "../ledger/threads.ts";
 import { type LedgerWriter, writeLedger } from "../ledger/write.ts";
+import { announce } from "../project/events.ts";
 import { projectRedactor } from "../project/local-files.ts";
 import type { Project } from "../project/project.ts";
 import { deferredFile, listDeferred, reportStands, type StoredDeferred, statusAfter } from "./deferred.ts";
@@ -30,7 +31,9 @@ async function apply(writer: LedgerWriter, change: StoredDeferred): Promise<void
   const review = latestReview(project, task.id);
   if (review && (review.commit !== report.commit || review.verdict !== "PASS")) forgetLatestReview(project, task.id);
   const reason = report.status === "blocked" ? oneLine(report.summary, 200) || null : null;
-  writer.patch(task.id, { status: statusAfter(report), reason, ...(report.commit && { branch: report.branch }) });
+  const patch = { status: statusAfter(report), reason, ...(report.commit && { branch: report.branch }) };
+  const reported = writer.patch(task.id, patch);
+  await announce(project, "report", () => ({ id: `report-${change.id}`, task: reported, report }));
 }
 
 export function applyStored(project: Project): Promise<StoredDeferred[]> {

@@ -1,7 +1,7 @@
 import { ifPermitted, removeFile, writeJson } from "#system/files.ts";
 import { timeId } from "#system/ids.ts";
 import type { Project } from "../project/project.ts";
-import { requireSeat, roster } from "../project/seats.ts";
+import { AUTOMATION, requireSeat, roster } from "../project/seats.ts";
 import { isListening, type Message, mailFolder, mailSeats, post, readMessages } from "./mailbox.ts";
 import { addToThread, checkText } from "./notes.ts";
 
@@ -77,4 +77,9 @@ export async function send(project: Project, draft: Draft): Promise<Sent[]> {
   const sent: Sent[] = [];
   for (const to of recipients) sent.push(await sendOne(project, to, everyone ? { ...draft, to: "all" } : draft));
   return sent;
+}
+
+/** Word from team itself, whoever's command it comes out of. */
+export async function tellPm(project: Project, draft: Omit<Draft, "to">): Promise<void> {
+  await send({ ...project, actor: AUTOMATION }, { ...draft, to: "pm" });
 }

@@ -7,6 +7,7 @@ import { unmetDependencies } from "../ledger/dependencies.ts";
 import { findTask } from "../ledger/ledger.ts";
 import { mayLand } from "../ledger/reviews.ts";
 import { byUrgency, type Task } from "../ledger/task.ts";
+import { deliversReport } from "../project/playbooks.ts";
 import { isQueued, isTended, type Snapshot } from "./snapshot.ts";
 import { hasWorker } from "./task-needs.ts";
 
@@ -39,6 +40,7 @@ export function readyTasks(snapshot: Snapshot): Task[] {
 export function choresOf(snapshot: Snapshot, ready = readyTasks(snapshot)): Chore[] {
   const lists: Record<Chore["kind"], Task[]> = { merge: [], review: [], rework: [], dispatch: ready };
   for (const task of snapshot.open.filter(({ status }) => status === "review").sort(byUrgency)) {
+    if (deliversReport(snapshot.project, task)) continue;
     const review = snapshot.reviews.get(task.id);
     if (review && mayLand(review) && !review.pullRequest) lists.merge.push(task);
     else if (isTended(snapshot)) continue;

@@ -5,6 +5,8 @@ export type NeedKind =
   /** A FAIL that no worker will get back. */
   | "failed"
   | "pull-request"
+  /** The findings of a task that delivers no code. */
+  | "report"
   | "dialog"
   | "dead"
   | "stalled"
@@ -45,5 +47,5 @@ export type Unranked = Omit<Need, "blocks" | "for"> & Partial<Pick<Need, "blocks
 
 /** These call for a judgement. The other kinds call for a repair. */
 export function isDecision({ kind }: Need): boolean {
-  return ["hold", "question", "blocked", "failed", "pull-request"].includes(kind);
+  return ["hold", "question", "blocked", "failed", "pull-request", "report"].includes(kind);
 }

@@ -3,10 +3,11 @@ import { readReport } from "../ledger/reports.ts";
 import { mayLand, type Review, verdictLabel } from "../ledger/reviews.ts";
 import type { Task } from "../ledger/task.ts";
 import { sameId } from "../ledger/task-id.ts";
+import { deliversReport, readAndClose } from "../project/playbooks.ts";
 import { roster } from "../project/seats.ts";
 import { type Attempt, configStamp, latestReading } from "./engine-state.ts";
 import type { Unranked } from "./need.ts";
-import { isTended, isUp, type Snapshot, workerOf } from "./snapshot.ts";
+import { hasStoredReport, isTended, isUp, type Snapshot, workerOf } from "./snapshot.ts";
 
 /** Whether a task's `agent` is a seat that work can be sent to. */
 export function hasWorker({ project }: Snapshot, { agent }: Task): boolean {
@@ -71,6 +72,20 @@ export function taskNeed(snapshot: Snapshot, task: Task): Unranked | undefined {
       ...{ key: `blocked:${id}:${reason ?? ""}`, kind: "blocked", task: id },
       message: `${id} is blocked${reason ? `: ${oneLine(reason, 300)}` : "."}`,
       next: branch ? `team rework ${id} "…"` : `team set ${id} --status todo`,
+    };
+  }
+  if (status === "review" && deliversReport(snapshot.project, task)) {
+    // One that is only stored is about to be applied, and would be announced twice.
+    if (isTended(snapshot) && hasStoredReport(snapshot, task)) return undefined;
+    const report = readReport(snapshot.project, id);
+    const message = `${id} has its findings: ${oneLine(task.title, 200)}`;
+    return {
+      key: `report:${id}:${report?.id}`,
+      kind: "report",
+      task: id,
+      message,
+      next: readAndClose(id),
+      since: report?.time,
     };
   }
   const review = snapshot.reviews.get(id);

@@ -70,6 +70,8 @@ const limitsSchema = section({
   /** What must be free for an agent to start. */
   memory: mebibytes.default(200),
   disk: mebibytes.default(200),
+  /** For each run of a hook. */
+  hook: duration.default(2 * MINUTE),
   /** An agent that shows no sign of work for this long is stalled. */
   stall: duration.default(20 * MINUTE),
   /** A worker that is idle for this long without a report is nudged. */

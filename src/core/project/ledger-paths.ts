@@ -1,6 +1,9 @@
 // Paths are relative to the checkout and always use "/", as git and Markdown links do.
 
 export const CONFIG_FILE = ".team/config.yaml";
+export const PLAYBOOKS_FOLDER = ".team/playbooks";
+export const HOOKS_FOLDER = ".team/hooks";
+export const SCHEDULES_FOLDER = ".team/schedules";
 export const DOCS_FOLDER = "docs/team";
 export const TASKS_FOLDER = `${DOCS_FOLDER}/tasks`;
 export const REPORTS_FOLDER = `${DOCS_FOLDER}/reports`;

@@ -6,6 +6,7 @@ import { shellQuote } from "#system/text.ts";
 import { loadConfig } from "./config.ts";
 import type { Config } from "./config-schema.ts";
 import { CONFIG_FILE } from "./ledger-paths.ts";
+import { loadPlaybooks, type PlaybookEntry } from "./playbooks.ts";
 import { type Checkout, checkoutsOf, currentBranch, enclosingCheckouts } from "./repository.ts";
 import { type Actor, actorFromEnvironment } from "./seats.ts";
 import { claimStateFolder, findStateFolder, rememberClone, type StateFolder, teamHome } from "./state-folder.ts";
@@ -29,6 +30,7 @@ export interface Project extends Checkout {
   ledgerRoot: string;
   stateDir: string;
   config: Config;
+  playbooks: PlaybookEntry[];
   actor: Actor;
   observer: Observer;
 }
@@ -114,7 +116,8 @@ export async function openProject(options: OpenOptions = {}): Promise<Project> {
     if (!home) continue;
     const actor = options.actor ?? actorFromEnvironment(state.id, home.config);
     const observer = options.observer ?? SILENT;
-    return { ...home, id: state.id, name: basename(home.root), cwd, stateDir: state.path, actor, observer };
+    const playbooks = await loadPlaybooks(home.ledgerRoot, state.path);
+    return { ...home, id: state.id, name: basename(home.root), cwd, stateDir: state.path, playbooks, actor, observer };
   }
   return refuse("no-project", `${checkouts[0].root} has no ${CONFIG_FILE}.`, "Set the project up: team init");
 }

@@ -17,7 +17,7 @@ export interface Actor {
 
 export const OWNER: Actor = { name: "owner", role: "owner" };
 
-/** The pulse and `team run`, which act with the PM's rights under a name of their own. */
+/** The pulse, `team run` and hooks, which act with the PM's rights under a name of their own. */
 export const AUTOMATION: Actor = { name: "team", role: "pm" };
 
 const RESERVED_NAMES = ["pm", "owner", "all", AUTOMATION.name];
@@ -33,6 +33,7 @@ export function actorFromEnvironment(projectId: string, config: Config): Actor {
   const { TEAM_SEAT: name, TEAM_TASK: task, TEAM_PROJECT } = process.env;
   if (!name || name === "owner" || (TEAM_PROJECT && TEAM_PROJECT !== projectId)) return OWNER;
   if (name === "pm") return { name, role: "pm" };
+  if (name === AUTOMATION.name) return AUTOMATION;
   if (!isSeatName(name)) refuse("unknown-seat", `TEAM_SEAT=${name} cannot name a seat.`, "Run: unset TEAM_SEAT");
   const seat = Object.keys(config.agents).find((known) => known.toLowerCase() === name.toLowerCase()) ?? name;
   return { name: seat, role: seat === config.reviewer ? "reviewer" : "worker", task: task || undefined };

@@ -19,8 +19,9 @@ export interface Layer extends Merged {
   guarded: ProtectedChange[];
 }
 
-export function gatesFor({ config }: Project, purpose: "review" | "land"): Gate[] {
-  return config.gates.filter(({ when }) => purpose === "land" || when !== "land");
+/** The project's gates, then those of the candidate's playbook. */
+export function gatesFor({ config }: Project, purpose: "review" | "land", candidate?: Candidate): Gate[] {
+  return [...config.gates, ...(candidate?.gates ?? [])].filter(({ when }) => purpose === "land" || when !== "land");
 }
 
 export function acceptancesOf(candidates: Candidate[]): TrialPlan["acceptances"] {

@@ -7,6 +7,8 @@ import { readBrief } from "../ledger/brief.ts";
 import { pinnedRef } from "../ledger/reports.ts";
 import { latestReview, type Review } from "../ledger/reviews.ts";
 import type { Task } from "../ledger/task.ts";
+import type { Gate } from "../project/config-schema.ts";
+import { deliversReport, readAndClose, requirePlaybook } from "../project/playbooks.ts";
 import { type Project, statePath } from "../project/project.ts";
 import { type SplitScript, splitCommands } from "./acceptance-commands.ts";
 
@@ -15,6 +17,8 @@ export interface Candidate {
   task: Task;
   commit: string;
   acceptance: SplitScript;
+  /** Its playbook's, on top of the project's. */
+  gates: Gate[];
   strong: boolean;
   /** Its brief came from outside and nobody here has said what done means. */
   unvetted: boolean;
@@ -29,12 +33,16 @@ export function autoLandMarker(project: Project): string {
   return statePath(project, "remote-auto-land");
 }
 
-function demandsOf(project: Project, task: Task): { script: string; strong: boolean; unvetted: boolean } {
+function demandsOf(
+  project: Project,
+  task: Task,
+): { script: string } & Pick<Candidate, "gates" | "strong" | "unvetted"> {
+  const { gates, strong } = requirePlaybook(project, task);
   const script = acceptanceScript(readBrief(project, task));
   const trusted = (remote: string): boolean =>
     (readText(autoLandMarker(project))?.trim().split("\n") ?? []).some((source) => remote.startsWith(source));
   const unvetted = task.remote !== undefined && script === "" && !trusted(task.remote);
-  return { script, strong: task.strong === true, unvetted };
+  return { script, gates, strong: strong || task.strong === true, unvetted };
 }
 
 export function rulesOf(project: Project, task: Task): string {
@@ -43,6 +51,9 @@ export function rulesOf(project: Project, task: Task): string {
 }
 
 export async function candidateFor(project: Project, task: Task): Promise<Candidate> {
+  if (deliversReport(project, task)) {
+    refuse("report-only", `${task.id} delivers a report, so it has no code to review or land.`, readAndClose(task.id));
+  }
   const commit = await resolveCommit(project.root, pinnedRef(task.id));
   if (!commit) {
     refuse(
@@ -51,13 +62,14 @@ export async function candidateFor(project: Project, task: Task): Promise<Candid
       `Name the work: team review ${task.id} --branch BRANCH`,
     );
   }
-  const { script, strong, unvetted } = demandsOf(project, task);
+  const { script, gates, strong, unvetted } = demandsOf(project, task);
   const latest = latestReview(project, task.id);
   const previous = latest?.commit === commit ? latest : undefined;
   return {
     task,
     commit,
     acceptance: await splitCommands(script),
+    gates,
     // A hold from `review --strong` must not go away by leaving the flag out.
     strong: strong || previous?.holds.some(({ reason }) => reason === "no-flip") === true,
     unvetted,

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { mayLand, type Review } from "../ledger/reviews.ts";
 import { sameId } from "../ledger/task-id.ts";
 import type { Batch, Layer } from "./batch.ts";
@@ -36,6 +37,11 @@ async function stackUp(
   for (const candidate of queue) {
     const isMissing = (id: string): boolean =>
       all.some(({ task }) => sameId(task.id, id)) && !layers.some((layer) => sameId(layer.candidate.task.id, id));
+    // The batch runs the playbook gates of its first candidate, so one with others needs a batch of its own.
+    if (all[0] && !isDeepStrictEqual(candidate.gates, all[0].gates)) {
+      judgement.postponed.push(candidate);
+      continue;
+    }
     const merged = await mergeOnto(project, layers.at(-1) ?? batch.base, candidate.commit);
     if (candidate.task.deps.some(isMissing) || ("reason" in merged && layers.length > 0)) {
       judgement.postponed.push(candidate);
@@ -45,7 +51,7 @@ async function stackUp(
       );
     } else {
       const layer = { ...merged, candidate, guarded: await protectedChanges(project, candidate, merged) };
-      const finding = unrunnableFinding(candidate, project.config.gates.length > 0);
+      const finding = unrunnableFinding(candidate, project.config.gates.length + candidate.gates.length > 0);
       if (finding) judgement.rejected.push(await composeReview(batch, candidate, { layer, finding }));
       else if (sharesProtectedFile(layer, layers)) judgement.postponed.push(candidate);
       else layers.push(layer);

@@ -1,6 +1,7 @@
 import { readText } from "#system/files.ts";
 import { resolveCommit } from "#system/git.ts";
 import { releaseSeat } from "../crew/release.ts";
+import { announceVerdict } from "../ledger/announcements.ts";
 import { findTask } from "../ledger/ledger.ts";
 import { pinnedRef } from "../ledger/reports.ts";
 import { renderReviewRecord } from "../ledger/review-record.ts";
@@ -26,6 +27,7 @@ export async function recordReviews(project: Project, reviews: Review[]): Promis
       const { file, text } = recordWith(project, task, review);
       writer.write(file, text);
       storeLatestReview(project, review);
+      await announceVerdict(project, task, review);
       stored.push(review);
     }
     return stored;

@@ -61,7 +61,7 @@ export async function reviewTask(project: Project, id: string, options: ReviewOp
   ]);
   const moved = await branchMoved(project, candidate);
   if (moved) project.observer.notice(`${moved.message} ${moved.fix}`);
-  const batch = { project, base, gates: gatesFor(project, "review"), dir, fresh: options.fresh };
+  const batch = { project, base, gates: gatesFor(project, "review", candidate), dir, fresh: options.fresh };
   const { passed, rejected } = await judge(batch, [
     { ...candidate, strong: candidate.strong || options.strong === true },
   ]);

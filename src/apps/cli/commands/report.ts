@@ -1,10 +1,16 @@
 import type { Command } from "commander";
 import type { ReportRequest } from "#core/crew/report.ts";
+import type { Task } from "#core/ledger/task.ts";
+import { deliversReport, readAndClose } from "#core/project/playbooks.ts";
 import type { Project } from "#core/project/project.ts";
 import { may } from "#core/project/rights.ts";
 import { freeing, reading } from "../action.ts";
 import { seconds, textOf } from "../arguments.ts";
 import { type Answer, changed, formatProblem, next, unchanged } from "../output.ts";
+
+function nextStep(project: Project, task: Task): string {
+  return deliversReport(project, task) ? readAndClose(task.id) : `Prove it: team review ${task.id}`;
+}
 
 async function report(project: Project, id: string | undefined, options: ReportRequest): Promise<Answer> {
   const { reportTask } = await import("#core/crew/report.ts");
@@ -12,12 +18,10 @@ async function report(project: Project, id: string | undefined, options: ReportR
   const reported = await reportTask(project, { id, summary, blocked: options.blocked, branch: options.branch });
   const { task, report } = reported;
   if (options.blocked) return { json: reported, text: changed(`Reported ${task.id} as blocked.`) };
-  const advice = may(project, "review")
-    ? `Prove it: team review ${task.id}`
-    : "If its review fails, it comes back to you.";
+  const advice = may(project, "review") ? nextStep(project, task) : "If more is needed, it comes back to you.";
   return {
     json: reported,
-    text: `${changed(`Reported ${task.id} at ${report.commit?.slice(0, 12)}.`)}\n${next(advice)}`,
+    text: `${changed(`Reported ${task.id}${report.commit ? ` at ${report.commit.slice(0, 12)}` : ""}.`)}\n${next(advice)}`,
   };
 }
 
@@ -25,7 +29,7 @@ async function wait(project: Project, id: string, { timeout }: { timeout?: numbe
   const { waitForTask } = await import("#core/crew/wait.ts");
   const { task, seat, problem } = await waitForTask(project, id, { timeoutMs: timeout });
   if (problem) return { ok: false, json: { task, seat, problems: [problem] }, text: formatProblem(problem) };
-  const reported = `${task.id} is reported.\n${next(`Prove it: team review ${task.id}`)}`;
+  const reported = `${task.id} is reported.\n${next(nextStep(project, task))}`;
   return { json: { task, seat }, text: changed(task.status === "done" ? `${task.id} is done.` : reported) };
 }
 

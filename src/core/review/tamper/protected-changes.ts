@@ -25,14 +25,14 @@ export interface ProtectedChange extends Change {
 const LARGEST_TEXT = 2_000_000;
 
 /** Acceptance may as well run the program that the task is to change, so there only what is named as a check counts. */
-async function calledScripts({ root, config }: Project, tree: string, acceptance: string[]): Promise<Called> {
+async function calledScripts({ root, config }: Project, tree: string, candidate: Candidate): Promise<Called> {
   const [byGates, byAcceptance] = await Promise.all([
     calledBy(
       root,
       tree,
-      config.gates.map(({ run }) => run),
+      [...config.gates, ...candidate.gates].map(({ run }) => run),
     ),
-    calledBy(root, tree, acceptance),
+    calledBy(root, tree, candidate.acceptance.commands),
   ]);
   const withChecks = (all: Set<string>, more: Set<string>): Set<string> =>
     new Set([...all, ...[...more].filter((name) => NAMED_AS_CHECK.test(name))]);
@@ -83,7 +83,7 @@ export async function protectedChanges(
 ): Promise<ProtectedChange[]> {
   const byName = protectionByName(project.config.protect);
   const isAllowed = pathMatcher(candidate.task.mayChange);
-  const called = await calledScripts(project, merged.below, candidate.acceptance.commands);
+  const called = await calledScripts(project, merged.below, candidate);
   const kindOf = ({ path, before }: Change): Protection | undefined => {
     const isCalled = called.files.has(path) && (before !== undefined || /makefile$/i.test(path));
     return byName(path) ?? (isCalled ? "config" : undefined);

@@ -15,6 +15,7 @@ import { checkGates } from "./gates.ts";
 import { checkHarnesses } from "./harnesses.ts";
 import { checkPrograms } from "./programs.ts";
 import { checkRepository } from "./repository.ts";
+import { checkHooks, checkPlaybooks } from "./scripts.ts";
 
 async function checkLedger(project: Project, subject: Subject): Promise<Finding[]> {
   const [ledger, hidden] = await Promise.all([readLedger(project), findHiddenLedger(project.root)]);
@@ -56,6 +57,8 @@ async function checkProject(options: OpenOptions): Promise<Finding[]> {
     attempt("agents", () => checkHarnesses(subject, true)),
     attempt("gates", () => checkGates(subject)),
     attempt("ledger", () => checkLedger(project, subject)),
+    attempt("playbooks", () => checkPlaybooks(project)),
+    attempt("hooks", () => checkHooks(project)),
     attempt("skills", () => checkSkills(project)),
     attempt("capacity", () => checkCapacity(project)),
   ]);

@@ -1,0 +1,89 @@
+import { readdirSync } from "node:fs";
+import { expect, test } from "vitest";
+import { hookEvents, RECORD } from "../support/hooks.ts";
+import { canConfine, confined } from "../support/read-only.ts";
+import { project, type Sandbox } from "../support/sandbox.ts";
+import { submit } from "../support/submit.ts";
+import { COMMIT, crew, HOLD, script, work, written } from "../support/worker.ts";
+
+async function pmMail(box: Sandbox): Promise<string[]> {
+  return (await box.json("inbox", "--as", "pm")).messages.map(({ text }: { text: string }) => text);
+}
+
+const drained = (box: Sandbox) => expect.poll(() => readdirSync(box.state("hooks/queue"))).toEqual([]);
+
+test("each event of a task's life runs its hooks once, in order, and a hook can use team", async () => {
+  const hooks = ["dispatch", "report.sh", "verdict", "landing", "landing~"].map((name) => [
+    `.team/hooks/${name}`,
+    RECORD,
+  ]);
+  const follow = '#!/bin/sh\nteam task --title "After $TEAM_EVENT_TASK" && team dispatch T2';
+  const box = crew(["T1"], { gates: ["true"] }, { ...Object.fromEntries(hooks), ".team/hooks/landing.next": follow });
+  script(box, "T2", HOLD);
+  await work(box, "T1");
+  await box.ok("review", "T1");
+  await box.ok("merge", "T1");
+  await box.ok("merge", "T1");
+  await expect
+    .poll(() => hookEvents(box))
+    .toMatchObject([
+      { event: "dispatch", task: { id: "T1" }, seat: { name: "dev" }, again: false },
+      { event: "report", task: { status: "review" }, report: { seat: "dev" } },
+      { event: "verdict", review: { verdict: "PASS" } },
+      { event: "landing", task: { status: "done" }, commit: box.git("rev-parse", "main") },
+      { event: "dispatch", task: { title: "After T1" } },
+    ]);
+  await drained(box);
+  expect(await pmMail(box)).toEqual([]);
+});
+
+test("hooks that fail, hang or cannot start tell the PM once each, and hold up nothing", async () => {
+  const box = project(
+    { gates: ["true"], limits: { hook: "1s" } },
+    {
+      ".team/hooks/report": "#!/bin/sh\nsleep 600",
+      ".team/hooks/verdict": '#!/bin/sh\necho "bad $MY_TOKEN"; exit 4',
+      ".team/hooks/landing": "echo no mode",
+    },
+  );
+  box.env.MY_TOKEN = "hunter2hunter2";
+  await submit(box, "T1", { a: "" });
+  await submit(box, "T2", { b: "" });
+  await box.ok("merge", "--all");
+  await drained(box);
+  expect(await pmMail(box)).toEqual([
+    expect.stringContaining("report failed: it was stopped at its timeout"),
+    expect.stringMatching(/verdict failed: it (exited 4[\s\S]*bad \[redacted\]|was stopped)/),
+    expect.stringContaining("chmod +x"),
+  ]);
+  await expect.poll(() => box.processes()).toEqual([]);
+});
+
+test("down ends a running hook, which is then reported and not run again", async () => {
+  const box = project(
+    { gates: ["true"] },
+    { ".team/hooks/report": `${RECORD}sleep 600`, ".team/hooks/verdict": RECORD },
+  );
+  await submit(box, "T1", { a: "" });
+  await expect.poll(() => hookEvents(box)).toHaveLength(1);
+  await box.ok("down");
+  await expect.poll(() => box.processes()).toEqual([]);
+  await box.ok("review", "T1");
+  await drained(box);
+  expect(hookEvents(box).map(({ event }) => event)).toEqual(["report", "verdict"]);
+  expect(await pmMail(box)).toEqual([expect.stringContaining("report failed")]);
+});
+
+test.runIf(canConfine)(
+  "a report that a sandbox only stored runs the ledger's hook, and never the branch's",
+  async () => {
+    const box = crew(["T1"], {}, { ".team/hooks/report": RECORD });
+    script(box, "T1", `echo 'touch "$HOME/branch"' >> .team/hooks/report; ${COMMIT}; pwd > "$WORK/ready"; ${HOLD}`);
+    await box.ok("dispatch", "T1");
+    const cwd = (await written(box, "T1", "ready")).trim();
+    expect((await confined(box, ["report", "T1"], { as: "dev", cwd })).code).toBe(0);
+    await expect.poll(() => hookEvents(box)).toMatchObject([{ event: "report" }]);
+    await drained(box);
+    expect(box.exists(`${box.home}/branch`)).toBe(false);
+  },
+);
