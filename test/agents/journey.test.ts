@@ -5,7 +5,8 @@ import { crewOf } from "./support/crew.ts";
 import { TOKENS } from "./support/model.ts";
 
 const FILES = {
-  "check.sh": 'grep -qx hello greeting.txt || { echo "the greeting is $(cat greeting.txt)"; exit 1; }\n',
+  "check.sh":
+    '[ ! -e greeting.txt ] || grep -qx hello greeting.txt || { echo "the greeting is $(cat greeting.txt)"; exit 1; }\n',
   ".gemini/settings.json": '{ "ui": { "hideBanner": true } }\n',
 };
 
