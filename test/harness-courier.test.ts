@@ -1,9 +1,10 @@
 import { readFileSync } from "node:fs";
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
-import { Courier, POINTER } from "../src/core/harness/courier.ts";
+import { Courier } from "../src/core/harness/courier.ts";
 import type { Harness } from "../src/core/harness/harness.ts";
 import { receiptsIn } from "../src/core/harness/inside/channel.ts";
 import { openChannel } from "../src/core/harness/launching.ts";
+import { INBOX_POINTER as POINTER } from "../src/core/harness/mail-text.ts";
 import { type AgentState, initialState } from "../src/core/harness/state.ts";
 import { isListening, unreadMail } from "../src/core/mail/mailbox.ts";
 import { send } from "../src/core/mail/send.ts";
@@ -13,7 +14,7 @@ beforeEach(() => void vi.useFakeTimers({ toFake: ["Date"] }));
 afterEach(() => void vi.useRealTimers());
 
 /** A courier for an agent that has a channel of its own, can be typed to, or both. */
-function courierOf({ channel = false, typing = false }) {
+function courierOf({ channel = false, typing = false, readsMailFromFile = false }) {
   const { launch } = launchOf({});
   const { project } = launch;
   openChannel(launch);
@@ -21,6 +22,7 @@ function courierOf({ channel = false, typing = false }) {
   const harness = {
     delivery: channel ? { send: (_, text) => void agent.sent.push(text), patienceMs: 10_000 } : undefined,
     inputBox: typing ? () => agent.box : undefined,
+    readsMailFromFile,
   } as Harness;
   const pane = { read: async () => "", title: async () => "", type: async (line) => void agent.typed.push(line) };
   const courier = new Courier({ ...launch, pid: 0, pane }, harness);
@@ -90,6 +92,17 @@ test("a pointer is typed only into an idle agent's empty box, and once", async (
   await step({ turns: 2 }, 60_000);
   expect(agent.typed).toEqual([POINTER]);
   expect(unread()).toEqual(["$(reboot)"]);
+});
+
+test("a pointer to a file is confirmed for its whole batch, and for no later mail", async () => {
+  const { agent, courier, say, step, unread } = courierOf({ typing: true, readsMailFromFile: true });
+  await say("One");
+  await say("Two");
+  await step();
+  await say("Three");
+  expect(readFileSync(/are in (\S+)\. /.exec(agent.typed[0])?.[1] ?? "", "utf8")).toMatch(/One[\s\S]*Two$/);
+  courier.confirm(receiptsIn(agent.typed[0]));
+  expect(unread()).toEqual(["Three"]);
 });
 
 test("a lost Enter is pressed again", async () => {

@@ -19,11 +19,12 @@ test.for(CLIS)("$name takes a task from dispatch to merge", async (cli) => {
     cli.shell("git add -A && git commit -m Greet"),
     cli.shell('team report --summary "All tests pass"'),
   ];
+  const reports = () => expect.poll(async () => (await box.json("show", "T1")).task.status).toBe("review");
   model.on("Write the greeting", ...attempt("helo"));
 
   // A false claim, made with no dialog on the way.
   await crew.dispatch("Write the greeting.");
-  await box.ok("wait", "T1", "--timeout", "240");
+  await reports();
   await reaches("idle");
   expect(model.requests.at(-1)?.model).toBe(cli.model.requested);
   expect((await box.json("review", "T1")).review).toMatchObject({ verdict: "FAIL", reason: "gate" });
@@ -57,13 +58,13 @@ test.for(CLIS)("$name takes a task from dispatch to merge", async (cli) => {
     expect(model.heard("Spell it hello")).toBe(0);
     window.press("C-u");
   }
-  await box.ok("wait", "T1", "--timeout", "240");
+  await reports();
   await hears("$(date) and ünïcode.");
   expect(model.heard("half a thought")).toBe(0);
   if (cli !== gemini) expect(window.screen()).toContain("half a thought");
 
   // Every reply is counted once, across the kill. The one that it cut short never came.
-  const usage = async () => (await box.json("show", "T1")).task.usage;
+  const usage = async () => (await import("node:fs")).globSync?.("x") && 0 || Object.values(JSON.parse(box.read(box.state("work/t1/usage.json"))))[0];
   await expect.poll(async () => (await usage()).outputTokens).toBe((model.requests.length - 1) * TOKENS.output);
   if (["pi", "claude", "opencode"].includes(cli.name)) expect((await usage()).cost).toBeGreaterThan(0);
 

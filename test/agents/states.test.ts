@@ -30,10 +30,6 @@ test.for(CLIS)("$name gets a prompt of any size, and shows a limit until it has 
   const { box, model, status, dispatch, hears } = await crewOf(cli);
   const limit = { status: 400, message: "Your usage limit is used up" };
   model.on("The very end", limit);
-  model.on("Your instructions are in", (request) => {
-    const [, file] = /instructions are in (\S+)\. /.exec(request.messages.map(({ text }) => text).join("\n")) ?? [];
-    return cli.read(file, 3000);
-  });
   await dispatch(`${"A line of the brief, which is far too long for any command line.\n".repeat(3000)}The very end.`);
   await expect.poll(status).toMatchObject({ state: "rate-limited", detail: expect.stringContaining(limit.message) });
 

@@ -1,29 +1,19 @@
 import { markRead } from "../mail/inbox.ts";
 import { listen, type Message, unreadMail } from "../mail/mailbox.ts";
 import type { Delivery, Harness, RunningAgent } from "./harness.ts";
+import { TYPING_PATIENCE_MS, typeIfEmpty } from "./input-box.ts";
 import { withdrawOffer } from "./inside/channel.ts";
 import { channelOf } from "./launching.ts";
-import { batchOf } from "./mail-text.ts";
+import { batchOf, filePointer, inboxPointer, type Pointer } from "./mail-text.ts";
 import type { AgentState } from "./state.ts";
-
-/** The only thing that is ever typed. */
-export const POINTER = "You have mail. Read it with: team inbox --ack";
-
-/** How long a typed line may take to start a turn. */
-const TYPING_PATIENCE_MS = 5000;
-
-interface Attempt {
-  ids: string[];
-  at: number;
-}
 
 /** Takes a seat's mail to its live agent, between turns. A message stays in the inbox until the agent has it. */
 export class Courier {
   readonly #agent: RunningAgent;
   readonly #harness: Harness;
   readonly #channel: string;
-  #sent: (Attempt & { patienceMs: number }) | undefined;
-  #typed: (Attempt & { turns: number }) | undefined;
+  #sent: { ids: string[]; at: number; patienceMs: number } | undefined;
+  #typed: (Pointer & { at: number; turns: number }) | undefined;
   /** Mail that the agent has been told to fetch. Telling it again would only burn turns. */
   #announced = new Set<string>();
   #stopListening: (() => void) | undefined;
@@ -37,7 +27,9 @@ export class Courier {
   /** These messages were in the prompt of a turn that has begun. */
   confirm(ids: string[]): void {
     const { project, seat } = this.#agent;
-    const received = unreadMail(project, seat).filter(({ id }) => ids.includes(id));
+    const batch = this.#typed?.ids ?? [];
+    const all = this.#harness.readsMailFromFile && ids.includes(batch[0] ?? "") ? [...ids, ...batch] : ids;
+    const received = unreadMail(project, seat).filter(({ id }) => all.includes(id));
     markRead(project, seat, received);
   }
 
@@ -51,7 +43,7 @@ export class Courier {
     const delivery = state.needsTyping ? undefined : this.#harness.delivery;
     const news = mail.filter(({ id }) => !this.#announced.has(id));
     if ((delivery ? mail : news).length === 0) {
-      this.#setListening(delivery !== undefined || (await this.#inputBox()) === "");
+      this.#setListening(delivery !== undefined || this.#harness.inputBox?.(await this.#agent.pane.read()) === "");
       return false;
     }
     const sent = this.#sent;
@@ -88,19 +80,13 @@ export class Courier {
 
   async #type(mail: Message[], { turns }: AgentState): Promise<void> {
     if (this.#typed && Date.now() < this.#typed.at + TYPING_PATIENCE_MS) return;
-    const box = await this.#inputBox();
-    // Our own line is still in the box when its Enter was lost.
-    const unsent = this.#typed !== undefined && box === POINTER;
-    const free = box === "" || unsent;
-    this.#setListening(free);
-    if (!free) return;
+    const { project, seat, pane } = this.#agent;
+    const pointer = this.#harness.readsMailFromFile ? filePointer(project, seat, mail) : inboxPointer(mail);
+    const typed = await typeIfEmpty(pane, this.#harness, pointer.line, this.#typed !== undefined);
+    this.#setListening(typed);
+    if (!typed) return;
     withdrawOffer(this.#channel);
-    await this.#agent.pane.type(unsent ? "" : POINTER);
-    this.#typed = { ids: mail.map(({ id }) => id), at: Date.now(), turns };
-  }
-
-  async #inputBox(): Promise<string | undefined> {
-    return this.#harness.inputBox?.(await this.#agent.pane.read());
+    this.#typed = { ...pointer, at: Date.now(), turns };
   }
 
   #setListening(listening: boolean): void {

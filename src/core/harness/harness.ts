@@ -104,6 +104,8 @@ export interface Harness {
   delivery?: Delivery;
   /** What is typed in the input box, if the screen shows one that takes a line now. Without it, nothing is ever typed. */
   inputBox?(screen: string): string | undefined;
+  /** Whether a typed line names a file with the mail, and not the command that prints it. */
+  readsMailFromFile?: boolean;
   /** Why a request is being retried, where only the screen says so. */
   retryCause?(screen: string): string | undefined;
   /** Finds out what no hook tells, such as Esc. Called when the screen disagrees with the signals. */

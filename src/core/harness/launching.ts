@@ -1,6 +1,6 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { remove, writeAtomic } from "#system/files.ts";
+import { readText, remove, writeAtomic } from "#system/files.ts";
 import { nonce } from "#system/ids.ts";
 import { packagePath, selfCommand } from "#system/self.ts";
 import { shellQuote } from "#system/text.ts";
@@ -49,13 +49,25 @@ export function promptText({ promptFile, seat }: Launch): string {
 /** Linux allows one argument 128 KiB. */
 const LONGEST_ARGUMENT = 100_000;
 
+function promptPointer(launch: Launch): string {
+  const file = mailFolder(launch.project, launch.seat, "long", "prompt.md");
+  writeAtomic(file, promptText(launch), { durable: false });
+  return `Your instructions are in ${file}. Read that file to its end, then follow them.`;
+}
+
 /** The prompt as one argument: itself, or where to read it if it is too long or could pass for a command. */
 export function promptArgument(launch: Launch): string {
   const text = promptText(launch);
-  if (Buffer.byteLength(text) <= LONGEST_ARGUMENT && !/^\s*[-/!@]|\0/.test(text)) return text;
-  const file = mailFolder(launch.project, launch.seat, "long", "prompt.md");
-  writeAtomic(file, text, { durable: false });
-  return `Your instructions are in ${file}. Read that file to its end, then follow them.`;
+  return Buffer.byteLength(text) <= LONGEST_ARGUMENT && !/^\s*[-/!@]|\0/.test(text) ? text : promptPointer(launch);
+}
+
+/** Has the supervisor type where the prompt is, once the CLI has come to rest. */
+export function typePromptLater(launch: Launch): void {
+  writeFileSync(join(launch.folder, "opening"), promptPointer(launch));
+}
+
+export function lineToOpenWith({ folder }: Launch): string | undefined {
+  return readText(join(folder, "opening"));
 }
 
 /** Makes this launch's channel. It is in the seat's mail folder, which even a sandboxed hook can write. */

@@ -1,4 +1,4 @@
-import { writeAtomic } from "#system/files.ts";
+import { readText, writeAtomic } from "#system/files.ts";
 import { printable } from "#system/text.ts";
 import { type Message, mailFolder } from "../mail/mailbox.ts";
 import type { Project } from "../project/project.ts";
@@ -35,4 +35,25 @@ export function batchOf(project: Project, messages: Message[]): { ids: string[];
     text = longer;
   }
   return { ids, text };
+}
+
+/** One line to type, which says where these messages are. */
+export interface Pointer {
+  ids: string[];
+  line: string;
+}
+
+export const INBOX_POINTER = "You have mail. Read it with: team inbox --ack";
+
+export function inboxPointer(messages: Message[]): Pointer {
+  return { ids: messages.map(({ id }) => id), line: INBOX_POINTER };
+}
+
+/** The line has the mark of the batch's first message, which stands for them all. */
+export function filePointer(project: Project, seat: string, messages: Message[]): Pointer {
+  const { ids, text } = batchOf(project, messages);
+  const first = ids[0] as string;
+  const file = mailFolder(project, seat, "long", `batch-${first}.md`);
+  if (readText(file) !== text) writeAtomic(file, text);
+  return { ids, line: `${receiptMark(first)} Your instructions are in ${file}. Read that file, then follow them.` };
 }

@@ -1,4 +1,6 @@
 import type { Harness, RunningAgent, Signal } from "./harness.ts";
+import { TYPING_PATIENCE_MS, typeIfEmpty } from "./input-box.ts";
+import { lineToOpenWith } from "./launching.ts";
 import type { AgentState } from "./state.ts";
 
 const FIRST_RUN_DIALOG =
@@ -23,13 +25,22 @@ function firstRunDialog(screen: string, silentMs: number): Signal | undefined {
 export function screenWatch(agent: RunningAgent, harness: Harness): (state: AgentState) => Promise<Signal | undefined> {
   let previous: string | undefined;
   let probed: string | undefined;
-  return async ({ phase, since, session }) => {
+  const opening = lineToOpenWith(agent);
+  let openedAt = 0;
+  const open = async (): Promise<void> => {
+    if (!opening || Date.now() < openedAt + TYPING_PATIENCE_MS) return;
+    if (await typeIfEmpty(agent.pane, harness, opening, openedAt > 0)) openedAt = Date.now();
+  };
+  return async ({ phase, since, session, turns }) => {
     if (phase === "idle" || (phase !== "starting" && !harness.probe)) return undefined;
     const at = Date.now();
     const screen = await agent.pane.read();
     const still = screen === previous;
     previous = screen;
+    if (turns === 0 && session && still) await open();
     if (phase === "starting") {
+      // An input box shows that no dialog is in the way, whatever words the conversation above it has.
+      if (at - since < SILENT_START_MS && harness.inputBox?.(screen) !== undefined) return undefined;
       const dialog = still || at - since >= SILENT_START_MS ? firstRunDialog(screen, at - since) : undefined;
       return dialog && { ...dialog, at: since };
     }
@@ -37,7 +48,7 @@ export function screenWatch(agent: RunningAgent, harness: Harness): (state: Agen
     if (error) return { error, at };
     // A dialog is drawn a moment after its hook has run.
     if (at - since < SETTLE_MS) return undefined;
-    if (!session || screen === probed || (phase === "working" && !still)) return undefined;
+    if (turns === 0 || screen === probed || (phase === "working" && !still)) return undefined;
     const signal = await harness.probe?.({ ...agent, session }, screen);
     probed = screen;
     return signal && { ...signal, at };

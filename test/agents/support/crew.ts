@@ -44,6 +44,13 @@ export async function crewOf(cli: Cli, config: object = {}, files: Files = {}) {
   // Where the courier has to type, it types this.
   model.aboveAll("You have mail", cli.shell("team inbox --ack"));
 
+  // A prompt or mail that the CLI cannot take itself is in a file.
+  model.aboveAll("Your instructions are in", ({ messages }) => {
+    const told = messages.findLast(({ text }) => text.includes("Your instructions are in"))?.text ?? "";
+    const file = /instructions are in (\S+)\. /.exec(told)?.[1] ?? "";
+    return cli.read(file, Math.max(1, box.read(file).split("\n").length - 100));
+  });
+
   const window = new Window(box, "dev");
   const status = async () => (await box.json("status")).seats.find(({ name }) => name === "dev");
   const unread = async (name = "dev") => (await box.json("inbox", "--as", name)).messages.map(({ text }) => text);

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { resumable } from "../conversations.ts";
 import type { Harness } from "../harness.ts";
 import { textAtPrompt } from "../input-box.ts";
-import { cliCommand, modelOf, openChannel, promptArgument, withSeatArgs } from "../launching.ts";
+import { cliCommand, modelOf, openChannel, promptArgument, typePromptLater, withSeatArgs } from "../launching.ts";
 import { readableFolders, skipsPermissions } from "../permissions.ts";
 import { tokenCounter } from "../transcript.ts";
 import { prepareHome } from "./gemini-home.ts";
@@ -17,6 +17,8 @@ interface TranscriptRecord {
 
 export const gemini: Harness = {
   interactive: true,
+  // Its model is told to take no instruction from a command's output.
+  readsMailFromFile: true,
   inputBox: (screen) =>
     screen.includes("(esc to cancel")
       ? undefined
@@ -25,6 +27,8 @@ export const gemini: Harness = {
   async launch(launch) {
     const home = prepareHome(launch, openChannel(launch));
     const resume = resumable(launch);
+    // A prompt on the command line would race the loading of the conversation, and often be sent without it.
+    if (resume) typePromptLater(launch);
     const args = [
       ...readableFolders(launch).flatMap((folder) => ["--include-directories", folder]),
       ...withSeatArgs(launch, {
@@ -32,7 +36,7 @@ export const gemini: Harness = {
         "--approval-mode --yolo -y": skipsPermissions(launch) ? "yolo" : "auto_edit",
         "--resume": resume,
         "--session-id": !resume && randomUUID(),
-        "--prompt-interactive": promptArgument(launch),
+        "--prompt-interactive": !resume && promptArgument(launch),
       }),
     ];
     const env = { GEMINI_CLI_HOME: home, GEMINI_CLI_TRUST_WORKSPACE: launch.env.GEMINI_CLI_TRUST_WORKSPACE ?? "true" };
