@@ -21,7 +21,7 @@ function after(signals: Signal[], costSoFar?: number) {
 }
 
 test.for<[string, Signal[], object]>([
-  ["no conversation before the first turn", [{ session: "one" }], { state: "starting", session: undefined }],
+  ["no conversation before the first turn", [{ session: "one", usage }], { session: undefined, usage: undefined }],
   [
     "a tool call",
     [working, { doing: "bash npm\n test" }],

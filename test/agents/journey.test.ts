@@ -64,7 +64,7 @@ test.for(CLIS)("$name takes a task from dispatch to merge", async (cli) => {
   if (cli !== gemini) expect(window.screen()).toContain("half a thought");
 
   // Every reply is counted once, across the kill. The one that it cut short never came.
-  const usage = async () => (await import("node:fs")).globSync?.("x") && 0 || Object.values(JSON.parse(box.read(box.state("work/t1/usage.json"))))[0];
+  const usage = async () => (await box.json("show", "T1")).usage;
   await expect.poll(async () => (await usage()).outputTokens).toBe((model.requests.length - 1) * TOKENS.output);
   if (["pi", "claude", "opencode"].includes(cli.name)) expect((await usage()).cost).toBeGreaterThan(0);
 

@@ -103,3 +103,12 @@ test.for([
   await hears("in the inbox of pm");
   expect(await unread("pm")).toEqual(["Allowed"]);
 });
+
+// Claude Code refuses this mode to root, which a network namespace makes of every user.
+test.for([codex, opencode, gemini])("$name asks nothing with permissions: skip", async (cli) => {
+  const dev = { harness: cli.name, model: cli.model.configured, permissions: "skip" };
+  const { box, model, dispatch } = await crewOf(cli, { agents: { dev } });
+  model.on("Reach outside", cli.shell(`touch ${box.home}/outside`));
+  await dispatch("Reach outside.");
+  await expect.poll(() => box.exists(`${box.home}/outside`)).toBe(true);
+});

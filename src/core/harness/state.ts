@@ -66,8 +66,8 @@ export function activityOf(state: AgentState, redact: Redactor): Activity {
       state.phase === "dialog" ? (state.question ?? `A dialog is open. ${state.doing ?? ""}`) : state.error,
     ),
     doing: shown(state.doing),
-    // Before its first turn there is nothing to resume.
+    // Before its first turn there is nothing to resume. Usage means nothing without its conversation.
     session: state.turns > 0 ? state.session : undefined,
-    usage: state.usage && { cost: state.cost, ...state.usage },
+    usage: state.turns > 0 && state.usage ? { cost: state.cost, ...state.usage } : undefined,
   };
 }
