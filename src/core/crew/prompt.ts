@@ -58,11 +58,11 @@ export function feedbackOf(project: Project, review: Review | undefined, text?: 
 
 /** For an agent that has the task's prompt already. */
 export function reworkMessage(task: Task, feedback: string | undefined, guest: boolean): string {
-  const report = `team report ${task.id}${guest ? " --branch BRANCH" : ""} --summary "…"`;
+  const report = guest ? "hub_task_report" : `team report ${task.id} --summary "…"`;
   return blocks(
     `${task.id} is back with you.`,
     feedback,
-    `Go on with it, commit any code, and report again: ${code(report)}`,
+    `Go on with it, commit ${guest ? "and push " : ""}any code, and report again: ${code(report)}`,
   );
 }
 
@@ -100,12 +100,24 @@ function reportOnlyRules({ worktree }: PromptParts): string {
   );
 }
 
-function reporting({ task, worktree }: PromptParts, { delivers }: Playbook): string {
+function guestsReporting({ delivers }: Playbook): string {
+  return bullets(
+    delivers === "report"
+      ? "Done: call the tool `hub_task_report`, with your findings as its summary."
+      : "Done: commit everything, push your branch to the shared remote, and call the tool `hub_task_report` with its name and a summary of what you changed and ran. A failed review comes back to you by mail.",
+    "A question: `hub_ask` the seat `pm`. Read other mail with `hub_wait`.",
+    "You cannot finish: `hub_task_report` with `blocked`, and what is in the way. That is better than a false claim.",
+  );
+}
+
+function reporting({ task, worktree }: PromptParts, playbook: Playbook): string {
+  if (!worktree) return guestsReporting(playbook);
+  const { delivers } = playbook;
   const report = `team report ${task.id}`;
   return bullets(
     delivers === "report"
       ? `Done: run ${code(`${report} --summary "your findings"`)}, or give a long one on standard input with ${code("--summary -")}. Then stop.`
-      : `Done: commit everything, then run ${code(`${report}${worktree ? "" : " --branch BRANCH"} --summary "what you changed, and what you ran"`)}. Then stop: a failed review comes back to you.`,
+      : `Done: commit everything, then run ${code(`${report} --summary "what you changed, and what you ran"`)}. Then stop: a failed review comes back to you.`,
     `A question: ${code('team ask pm "…"')}. Read answers and other mail with ${code("team inbox --ack")}.`,
     `You cannot finish: ${code(`${report} --blocked --summary "what is in the way"`)}. That is better than a false claim.`,
   );

@@ -120,20 +120,30 @@ export async function messageAgent(project: Project, ledger: Ledger, task: Task,
   return { task: started, seat: { name: seat, worktree: cwd, model }, base, via: "mail" };
 }
 
-/** For a seat that does not run on this machine. */
-export async function mailWork(project: Project, ledger: Ledger, task: Task, seat: string): Promise<Started> {
+/** For a seat that does not run on this machine. `tell` gets the task's prompt before the task is marked as started. */
+export async function giveToGuest(
+  project: Project,
+  ledger: Ledger,
+  task: Task,
+  seat: string,
+  tell: (prompt: string) => unknown,
+): Promise<Started> {
   const previous = seatOfTask(project, task.id);
   if (previous) await vacate(project, previous);
   const { branch, base } = await planBranch(project, ledger, task);
   if (task.status === "todo") forgetAttempts(project, task, seat);
   updateWork(project, task.id, { base });
   const brief = readBrief(project, task);
-  const text =
-    task.status !== "todo" && task.agent === seat
-      ? reworkMessage(task, readWork(project, task.id).feedback, true)
-      : workPrompt(project, { task, brief, acceptance: acceptanceScript(brief), seat, branch });
-  await send(project, { to: seat, task: task.id, text });
+  await tell(workPrompt(project, { task, brief, acceptance: acceptanceScript(brief), seat, branch }));
   const started = await markStarted(project, task, seat);
   dequeue(project, task.id);
   return { task: started, seat: { name: seat, worktree: null }, base, via: "mail" };
+}
+
+export function mailWork(project: Project, ledger: Ledger, task: Task, seat: string): Promise<Started> {
+  return giveToGuest(project, ledger, task, seat, (prompt) => {
+    const hasPrompt = task.status !== "todo" && task.agent === seat;
+    const text = hasPrompt ? reworkMessage(task, readWork(project, task.id).feedback, true) : prompt;
+    return send(project, { to: seat, task: task.id, text });
+  });
 }

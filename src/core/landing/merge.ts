@@ -2,14 +2,15 @@ import { resolveCommit } from "#system/git.ts";
 import { timestamp } from "#system/text.ts";
 import { announceVerdict } from "../ledger/announcements.ts";
 import { roomToLand } from "../ledger/base-move.ts";
-import { findTask } from "../ledger/ledger.ts";
+import { findTask, readTask } from "../ledger/ledger.ts";
 import { pinnedRef } from "../ledger/reports.ts";
 import { storeLatestReview } from "../ledger/reviews.ts";
 import { type LedgerWriter, writeLedger } from "../ledger/write.ts";
 import { type Project, reopenProject, requireBaseCheckout } from "../project/project.ts";
 import { authorize } from "../project/rights.ts";
 import { gatesFor } from "../review/batch.ts";
-import { type Candidate, rulesOf } from "../review/candidate.ts";
+import { askFor, type Candidate, rulesOf } from "../review/candidate.ts";
+import { unaskedGuestWork } from "../review/guest-work.ts";
 import { type Judgement, judge } from "../review/judge.ts";
 import { recordReviews } from "../review/record.ts";
 import { branchMoved } from "../review/review.ts";
@@ -115,6 +116,11 @@ async function mergeRound(project: Project, ids: string[] | undefined): Promise<
 export async function mergeTasks(project: Project, ids: string[] | undefined): Promise<MergeOutcome> {
   authorize(project, "land");
   await requireBaseCheckout(project);
+  // Before the wait for a turn, so that a commit reported meanwhile does not count as asked for.
+  for (const id of ids ?? []) {
+    const task = await readTask(project, id);
+    if (task.status === "review" && unaskedGuestWork(project, task)) await askFor(project, task);
+  }
   return inLandingQueue(project, async () => {
     const total = emptyOutcome();
     for (let waiting = ids; waiting?.length !== 0; ) {

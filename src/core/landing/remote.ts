@@ -7,7 +7,7 @@ import { baseTip } from "../ledger/commit.ts";
 import { commitTree, pendingLedgerPaths } from "../ledger/private-index.ts";
 import { BOARD_FILE, isLedgerPath } from "../project/ledger-paths.ts";
 import { projectRedactor } from "../project/local-files.ts";
-import { baseRef, type Project } from "../project/project.ts";
+import type { Project } from "../project/project.ts";
 import { treeWith } from "../review/scratch-commits.ts";
 
 const NETWORK_TIMEOUT_MS = 10 * 60_000;
@@ -20,17 +20,25 @@ export interface Target {
   onto: string;
 }
 
-/** The remote's tip of the base branch. Undefined when it has no such branch yet. */
-export async function fetchBase(project: Project): Promise<string | undefined> {
-  const { remote, base } = project.config;
-  const tracking = `refs/remotes/${remote}/${base}`;
+export function fetchBase(project: Project): Promise<string | undefined> {
+  return fetchBranch(
+    project,
+    project.config.base,
+    "Mend the remote, or land on this machine: team config set land local",
+  );
+}
+
+/** The remote's tip of a branch. Undefined when it has no such branch yet. `fix` is the advice for a failure. */
+export async function fetchBranch(project: Project, branch: string, fix: string): Promise<string | undefined> {
+  const { remote } = project.config;
+  const tracking = `refs/remotes/${remote}/${branch}`;
   const finish = project.observer.step(`Fetching ${remote}`);
-  const args = ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", remote, `+${baseRef(project)}:${tracking}`];
+  const args = ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", remote, `+refs/heads/${branch}:${tracking}`];
   const { exitCode, stderr } = await tryGit(project.root, args, { timeoutMs: NETWORK_TIMEOUT_MS }).finally(finish);
   if (exitCode === 0) return resolveCommit(project.root, tracking);
   if (stderr.includes("couldn't find remote ref")) return undefined;
   const message = `Could not fetch ${remote}: ${projectRedactor(project)(stderr).trim()}`;
-  return refuse("fetch-failed", message, "Mend the remote, or land on this machine: team config set land local");
+  return refuse("fetch-failed", message, fix);
 }
 
 /** Joins local commits that only touch the ledger with the remote's. Code is for a person to rebase. */

@@ -77,6 +77,8 @@ export function post(project: Project, message: Message): void {
 function collectFromOutboxes(project: Project, seat: string): void {
   for (const sender of mailSeats(project)) {
     const outbox = mailFolder(project, sender, "out");
+    // Most seats have none, and reading a missing folder costs far more than asking.
+    if (!existsSync(outbox)) continue;
     for (const message of readMessages(project, outbox).filter(({ to }) => to === seat)) {
       ifPermitted(() => {
         // The folder says who sent it, whatever the file claims.
@@ -102,6 +104,13 @@ export function acknowledge(project: Project, seat: string, ids: string[]): void
     const target = archived(project, seat, id);
     makeFolder(dirname(target));
     ifPresent(() => renameSync(mailFolder(project, seat, "in", `${id}.json`), target));
+  }
+}
+
+/** Makes messages unread again, for a reader who turns out not to have got them. */
+export function unacknowledge(project: Project, messages: Message[]): void {
+  for (const message of messages) {
+    ifPresent(() => renameSync(archived(project, message.to, message.id), inboxFile(project, message)));
   }
 }
 
@@ -151,7 +160,7 @@ export function isListening(project: Project, seat: string, forAnswer = false): 
   );
 }
 
-export interface MailWait extends Pick<WaitOptions, "timeoutMs" | "signal"> {
+export interface MailWait extends Pick<WaitOptions, "timeoutMs" | "signal" | "pollMs"> {
   /** Only these messages end the wait. */
   matching?: (message: Message) => boolean;
   /** The waiter takes nothing but answers, so other mail must not count as delivered. */

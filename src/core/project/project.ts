@@ -114,7 +114,7 @@ export async function openProject(options: OpenOptions = {}): Promise<Project> {
     state ??= await claimStateFolder(checkout);
     const home = await findLedger(checkout, state, options);
     if (!home) continue;
-    const actor = options.actor ?? actorFromEnvironment(state.id, home.config);
+    const actor = options.actor ?? actorFromEnvironment(state.id, home.config, state.path);
     const observer = options.observer ?? SILENT;
     const playbooks = await loadPlaybooks(home.ledgerRoot, state.path);
     return { ...home, id: state.id, name: basename(home.root), cwd, stateDir: state.path, playbooks, actor, observer };

@@ -14,6 +14,8 @@ const RIGHTS = {
   actForOthers: { roles: MANAGERS, does: "act for another seat" },
   manageHub: { roles: MANAGERS, does: "manage the hub" },
   configure: { roles: ["owner", "pm"], does: "change the project's set-up" },
+  trust: { roles: ["owner", "pm"], does: "let a guest's code run on this machine" },
+  claim: { roles: ["member", "admin"], does: "claim tasks, as a guest does" },
   own: { roles: ["owner"], does: "do what only the owner may" },
 } satisfies Record<string, { roles: Role[]; does: string }>;
 
@@ -25,7 +27,7 @@ export function may({ actor }: Pick<Project, "actor">, right: Right): boolean {
 
 export function authorize(project: Pick<Project, "actor">, right: Right): void {
   if (may(project, right)) return;
-  const decider = RIGHTS[right].roles.length > 1 ? "pm" : "owner";
+  const decider = right === "own" ? "owner" : "pm";
   refuse(
     "not-allowed",
     `The seat ${project.actor.name} may not ${RIGHTS[right].does}.`,

@@ -1,8 +1,7 @@
-import { join } from "node:path";
-import { listFolder } from "#system/files.ts";
 import { refuse } from "#system/problems.ts";
 import { didYouMean } from "#system/suggest.ts";
 import type { Config } from "./config-schema.ts";
+import { guestNames, readGuest } from "./guests.ts";
 import type { Project } from "./project.ts";
 
 /** `member` and `admin` are guests, who join through the hub. */
@@ -28,26 +27,28 @@ export function isSeatName(name: string): boolean {
   return /^[a-z0-9][\w.-]{0,39}$/i.test(name) && !name.includes("..") && !RESERVED_NAMES.includes(name.toLowerCase());
 }
 
+/** The role that goes with a seat's name. */
+export function actorNamed(project: Pick<Project, "config" | "stateDir">, name: string): Actor {
+  if (name === "owner" || name === "pm") return { name, role: name };
+  const { agents, reviewer } = project.config;
+  const seat = Object.keys(agents).find((known) => known.toLowerCase() === name.toLowerCase());
+  if (seat) return { name: seat, role: seat === reviewer ? "reviewer" : "worker" };
+  return { name, role: readGuest(project, name)?.role ?? "worker" };
+}
+
 /** The folder decides the project, so an identity that belongs to another project counts for nothing here. */
-export function actorFromEnvironment(projectId: string, config: Config): Actor {
+export function actorFromEnvironment(projectId: string, config: Config, stateDir: string): Actor {
   const { TEAM_SEAT: name, TEAM_TASK: task, TEAM_PROJECT } = process.env;
   if (!name || name === "owner" || (TEAM_PROJECT && TEAM_PROJECT !== projectId)) return OWNER;
   if (name === "pm") return { name, role: "pm" };
   if (name === AUTOMATION.name) return AUTOMATION;
   if (!isSeatName(name)) refuse("unknown-seat", `TEAM_SEAT=${name} cannot name a seat.`, "Run: unset TEAM_SEAT");
-  const seat = Object.keys(config.agents).find((known) => known.toLowerCase() === name.toLowerCase()) ?? name;
-  return { name: seat, role: seat === config.reviewer ? "reviewer" : "worker", task: task || undefined };
-}
-
-/** Holds one NAME.json for each guest seat. */
-export function guestsFolder(project: Project): string {
-  return join(project.stateDir, "guests");
+  return { ...actorNamed({ config, stateDir }, name), task: task || undefined };
 }
 
 /** Everyone who can get mail. */
 export function roster(project: Project): string[] {
-  const guests = listFolder(guestsFolder(project)).map((file) => file.replace(/\.json$/, ""));
-  return ["owner", "pm", ...Object.keys(project.config.agents), ...guests];
+  return ["owner", "pm", ...Object.keys(project.config.agents), ...guestNames(project)];
 }
 
 /** The seat's name as the roster spells it. */

@@ -1,7 +1,7 @@
 import { readText } from "#system/files.ts";
 import { resolveCommit } from "#system/git.ts";
 import { sha256 } from "#system/hash.ts";
-import { refuse } from "#system/problems.ts";
+import { refuse, refuseAny } from "#system/problems.ts";
 import { acceptanceScript } from "../ledger/acceptance.ts";
 import { readBrief } from "../ledger/brief.ts";
 import { pinnedRef } from "../ledger/reports.ts";
@@ -11,6 +11,7 @@ import type { Gate } from "../project/config-schema.ts";
 import { deliversReport, readAndClose, requirePlaybook } from "../project/playbooks.ts";
 import { type Project, statePath } from "../project/project.ts";
 import { type SplitScript, splitCommands } from "./acceptance-commands.ts";
+import { consentToRun, guestWorkProblem, unaskedGuestWork } from "./guest-work.ts";
 
 /** A reported commit, with all that the ledger says about how to judge it. */
 export interface Candidate {
@@ -50,6 +51,17 @@ export function rulesOf(project: Project, task: Task): string {
   return sha256(JSON.stringify([setup, gates, protect, copy, task.scope, task.mayChange, demandsOf(project, task)]));
 }
 
+/** The caller has asked for this task by name. With `expected`, only that commit will do. */
+export async function askFor(project: Project, task: Task, expected?: string): Promise<void> {
+  const commit = await resolveCommit(project.root, pinnedRef(task.id));
+  if (!commit) return;
+  if (expected && (await resolveCommit(project.root, expected)) !== commit) {
+    const message = `The reported commit of ${task.id} is ${commit.slice(0, 12)}, not ${expected}.`;
+    refuse("other-commit", message, `Read that one: team show ${task.id} --diff`);
+  }
+  consentToRun(project, task, commit);
+}
+
 export async function candidateFor(project: Project, task: Task): Promise<Candidate> {
   if (deliversReport(project, task)) {
     refuse("report-only", `${task.id} delivers a report, so it has no code to review or land.`, readAndClose(task.id));
@@ -62,6 +74,8 @@ export async function candidateFor(project: Project, task: Task): Promise<Candid
       `Name the work: team review ${task.id} --branch BRANCH`,
     );
   }
+  const unasked = unaskedGuestWork(project, task, commit);
+  refuseAny(unasked ? [guestWorkProblem(task, unasked)] : []);
   const { script, gates, strong, unvetted } = demandsOf(project, task);
   const latest = latestReview(project, task.id);
   const previous = latest?.commit === commit ? latest : undefined;

@@ -8,7 +8,7 @@ import type { Task } from "../ledger/task.ts";
 import { type Project, requireBaseCheckout } from "../project/project.ts";
 import { authorize } from "../project/rights.ts";
 import { gatesFor } from "./batch.ts";
-import { type Candidate, candidateFor } from "./candidate.ts";
+import { askFor, type Candidate, candidateFor } from "./candidate.ts";
 import { checkChosenFolder } from "./checkout/pool.ts";
 import { judge } from "./judge.ts";
 import { recordReviews } from "./record.ts";
@@ -17,6 +17,8 @@ import { levelOf } from "./stack.ts";
 export interface ReviewOptions {
   /** Work made elsewhere, which is reported first. */
   branch?: string;
+  /** Refuses if another commit than this has been reported. */
+  commit?: string;
   dir?: string;
   strong?: boolean;
   /** Runs everything again, whatever evidence there is. */
@@ -55,6 +57,7 @@ export async function reviewTask(project: Project, id: string, options: ReviewOp
     const { code, message, fix } = notInReview(task);
     refuse(code, message, fix);
   }
+  await askFor(project, task, options.commit);
   const [candidate, base] = await Promise.all([
     candidateFor(project, task),
     baseTip(project).then((tip) => levelOf(project, tip)),

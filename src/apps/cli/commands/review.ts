@@ -27,6 +27,7 @@ export function register(program: Command): void {
     .command("review <id>")
     .description("run the gates and the acceptance on an independent checkout")
     .option("--branch <rev>", "judge work that was made elsewhere")
+    .option("--commit <hash>", "refuse unless this is the reported commit")
     .option("--dir <folder>", "put the checkout there")
     .option("--strong", "acceptance must also fail without the change")
     .option("--fresh", "run setup and every command again, whatever evidence there is")

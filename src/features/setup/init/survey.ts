@@ -60,7 +60,8 @@ export async function surveyProject(cwd: string, askedBase?: string): Promise<Su
   const base = askedBase ?? state?.clone.base ?? (await detectBase(here));
   const checkout = await ledgerCheckout(here, base);
   const existing = readConfig(checkout);
-  if (existing) authorize({ actor: actorFromEnvironment(state?.id ?? "", existing.config) }, "configure");
+  if (existing)
+    authorize({ actor: actorFromEnvironment(state?.id ?? "", existing.config, state?.path ?? "") }, "configure");
   else refuseForeignLedger(checkout.root);
 
   const folder = await projectFolder(checkout.root);
