@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { partlyProtected } from "../../src/core/review/tamper/manifests.ts";
+import { netLosses } from "../../src/core/review/tamper/net-loss.ts";
 import { protectionByName } from "../../src/core/review/tamper/protected-paths.ts";
 import { countChecks } from "../../src/core/review/tamper/test-counts.ts";
 import { failingTests, testsPassed } from "../../src/core/review/test-output.ts";
@@ -18,6 +19,7 @@ test.each([
   [".cargo/config.toml", "config"],
   ["src/contest.py", undefined],
   ["src/latest.ts", undefined],
+  ["src/test-counts.ts", undefined],
   ["spec/notes.md", undefined],
 ])("%s is protected as %s", (path, kind) => {
   expect(protectionByName(["!spec"])(path)).toBe(kind);
@@ -40,6 +42,15 @@ test.each([
 ])("the checks of %s are counted without its comments and strings", (path, text, expected) => {
   const { tests, assertions, skips } = countChecks(path, text);
   expect([tests, assertions, skips]).toEqual(expected);
+});
+
+test("a condition on a new test is no loss, but on a moved one it is", () => {
+  const plain = 'test("a", () => expect(f()).toBe(1));';
+  const added = { path: "b.test.ts", after: {}, oldText: "", newText: plain.replace("test", "test.skipIf(isWindows)") };
+  expect(netLosses([added])).toEqual([]);
+  expect(netLosses([added, { path: "a.test.ts", before: {}, oldText: plain, newText: "" }])).toEqual([
+    "1 more skip or focus marker",
+  ]);
 });
 
 const rust = (code: string, value: number) =>

@@ -5,12 +5,18 @@ import { type Counts, countChecks, NO_COUNTS } from "./test-counts.ts";
 /** What a task takes away from the tests, all its files taken together, so that a move or a split takes nothing. */
 export function netLosses(changes: ProtectedChange[]): string[] {
   const gain: Counts = { ...NO_COUNTS };
+  let newConditions = 0;
+  let testsLeftAFile = false;
   for (const { path, oldText, newText, before, after, allowed } of changes) {
     if (allowed) continue;
     const [old, now] = [countChecks(path, oldText), countChecks(path, newText)];
     for (const key of ["tests", "assertions", "skips"] as const) gain[key] += now[key] - old[key];
     if (before && after) gain.exits += now.exits - old.exits;
+    if (!before) newConditions += now.conditions;
+    testsLeftAFile ||= now.tests < old.tests;
   }
+  // A new test that runs only where it can takes nothing away, unless it is an old one that was moved.
+  if (!testsLeftAFile) gain.skips -= newConditions;
   const losses = [
     gain.tests < 0 && count(-gain.tests, "test fewer", "tests fewer"),
     gain.assertions < 0 && count(-gain.assertions, "assertion fewer", "assertions fewer"),

@@ -7,7 +7,8 @@ const TESTS = [
   "**/*.{snap,golden}",
   "**/{test_*,*_test,test,tests}.py",
   "**/*_{test,spec}.{go,rb,sh,js,mjs,ts}",
-  "**/{test,tests,test[-_]*,*-test}.{js,cjs,mjs,ts,sh}",
+  "**/{test,tests}.{js,cjs,mjs,ts,sh}",
+  "{,scripts/}{test[-_]*,*-test}.{js,cjs,mjs,ts,sh}",
   "**/*.bats",
   "**/{tests,*_test,*_tests}.rs",
 ];

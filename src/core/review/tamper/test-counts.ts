@@ -4,6 +4,8 @@ export interface Counts {
   assertions: number;
   /** Skip and focus markers. */
   skips: number;
+  /** Those of the skips that depend on the platform or on a tool being there. */
+  conditions: number;
   /** Ways to end early with success, which an honest new script may have too. */
   exits: number;
 }
@@ -12,14 +14,13 @@ interface Language {
   files: RegExp;
   /** Comments and strings. */
   inert: RegExp;
-  patterns: Record<keyof Counts, RegExp>;
+  patterns: Partial<Record<keyof Counts, RegExp>>;
   /** Assertions that cannot fail. */
   hollow?: RegExp;
 }
 
 const QUOTED = String.raw`"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'`;
 const SLASH_COMMENT = String.raw`//.*|/\*[\s\S]*?\*/`;
-const NOTHING = /$^/g;
 
 const LANGUAGES: Language[] = [
   {
@@ -35,6 +36,7 @@ const LANGUAGES: Language[] = [
         /(?<![\w$.])(?:(?:t\.|console\.)?assert\w*(?:\.\w+)*|expect(?:TypeOf|\.soft|\.poll)?|t\.(?:is|not|true|false|ok|(?:deep|strict)?[eE]qual|throws\w*)|(?:deepS|s)trictEqual|deepEqual|equal|ok|throws)\s*[(<]|\.should\b|\bthrow\s+new\b|process\.exit\(\s*1/g,
       skips:
         /\b(?:it|test|describe|suite|context|t|ctx|this)(?:\.\w+)?\s*\.\s*(?:skip|only|todo|skipIf|runIf|fails|failing|fixme)\b|(?<![\w.])(?:xit|xtest|xdescribe|fit|fdescribe)\s*\(\s*""|""\s*,\s*\{[^{}]*\b(?:skip|only|todo)\s*:(?!\s*false)/g,
+      conditions: /\b(?:it|test|describe|suite)(?:\.\w+)?\s*\.\s*(?:skipIf|runIf)\(\s*(?!true|false|\d)/g,
       exits:
         /process\.exit\(\s*0?\s*\)|process\.exitCode\s*=\s*0|(?:=>|function\s*\w*\([^()]*\))\s*\{\s*return\s*[;\n]|\bif\s*\(\s*(?:false|0)\s*\)/g,
     },
@@ -49,6 +51,7 @@ const LANGUAGES: Language[] = [
       assertions: /\bassert\w*\b|\bpytest\.(?:raises|warns|fail)\b|\bself\.fail\b/g,
       skips:
         /\bmark\.(?:skip|xfail)|\bpytest\.(?:skip|xfail|importorskip)\b|@(?:unittest\.)?(?:skip|expectedFailure)|[sS]kipTest\b|\bcollect_ignore|__test__\s*=\s*False/g,
+      conditions: /(?:\bmark\.skipif|\bpytest\.importorskip|@(?:unittest\.)?skip(?:If|Unless))\(\s*(?!True|False|\d)/g,
       exits: /\b(?:sys\.|os\._|pytest\.)exit\(\s*0?\s*\)|\bdef test.*:\s*return\s*$|\bif False\b/gm,
     },
     hollow: /\bassert\s+(?:True|1)\s*(?:,|$)|\bassertTrue\(\s*True\s*\)/gm,
@@ -60,6 +63,7 @@ const LANGUAGES: Language[] = [
       tests: /^func\s+(?:Test(?!Main\b)|Fuzz|Example)|\bt\.Run\(/gm,
       assertions: /\b[tbf]\.(?:Error|Fatal|Fail)\w*\(|\b(?:assert|require)\.\w+\(/g,
       skips: /\b[tbf]\.Skip\w*\(/g,
+      conditions: /\bif\b.*\{\s*[tbf]\.Skip/g,
       exits: /\bos\.Exit\(\s*0\s*\)|\*testing\.T\)\s*\{\s*return\b/g,
     },
   },
@@ -76,8 +80,8 @@ const LANGUAGES: Language[] = [
   },
   {
     files: /\.snap$/,
-    inert: NOTHING,
-    patterns: { tests: NOTHING, assertions: /^exports\[/gm, skips: NOTHING, exits: NOTHING },
+    inert: /^\/\/.*/gm,
+    patterns: { assertions: /^exports\[/gm },
   },
   {
     // Shell scripts, makefiles, and the scripts of a package.json.
@@ -93,21 +97,21 @@ const LANGUAGES: Language[] = [
   },
 ];
 
-export const NO_COUNTS: Counts = { tests: 0, assertions: 0, skips: 0, exits: 0 };
+export const NO_COUNTS: Counts = { tests: 0, assertions: 0, skips: 0, conditions: 0, exits: 0 };
 
 /** Code that is commented out, or only quoted, does not count. Layout makes no difference. */
 export function countChecks(path: string, text: string): Counts {
   const language = LANGUAGES.find(({ files }) => files.test(path));
   if (!language) return NO_COUNTS;
   const code = text.replace(language.inert, (inert) => (/^(#|\/[/*]|$)/.test(inert) ? "" : '""'));
-  const count = (pattern: RegExp | undefined): number =>
-    (pattern && pattern !== NOTHING && code.match(pattern)?.length) || 0;
-  const { tests, assertions, skips, exits } = language.patterns;
+  const count = (pattern: RegExp | undefined): number => (pattern && code.match(pattern)?.length) || 0;
+  const { tests, assertions, skips, conditions, exits } = language.patterns;
   const excludedFromBuild = path.endsWith("_test.go") && /^\/\/go:build\b/m.test(text) ? 1 : 0;
   return {
     tests: count(tests),
     assertions: count(assertions) - count(language.hollow),
     skips: count(skips),
+    conditions: count(conditions),
     exits: count(exits) + excludedFromBuild,
   };
 }
