@@ -72,6 +72,16 @@ export function isAlive(id: ProcessId | undefined): boolean {
   return id !== undefined && identify(id.pid)?.started === id.started;
 }
 
+/** For polling: it never starts a program, and so without /proc it goes by the pid alone. */
+export function mayBeAlive(id: ProcessId): boolean {
+  if (hasProc) return isAlive(id);
+  try {
+    return process.kill(id.pid, 0);
+  } catch {
+    return false;
+  }
+}
+
 /** A file name that stands for this process; `holderOf` reads it back. */
 export function holderName(suffix: string): string {
   const { pid, started } = thisProcess();

@@ -31,6 +31,8 @@ export const GROUPS: CommandGroup[] = [
 
   { heading: "Work", names: ["report", "wait", "close"], load: () => import("./commands/report.ts") },
 
+  { heading: "Work", names: ["run"], load: () => import("./commands/run.ts") },
+
   { heading: "Prove", names: ["review", "approve"], load: () => import("./commands/review.ts") },
 
   { heading: "Prove", names: ["merge", "revert"], load: () => import("./commands/landing.ts") },
@@ -40,6 +42,10 @@ export const GROUPS: CommandGroup[] = [
   { heading: "Crew", names: ["status", "digest"], load: () => import("./commands/status.ts") },
 
   { heading: "Crew", names: ["peek", "attach", "stop", "down"], load: () => import("./commands/seats.ts") },
+
+  { heading: "Crew", names: ["up", "pulse", "standby", "pulse-loop"], load: () => import("./commands/pulse.ts") },
+
+  { heading: "Crew", names: ["pulse-job"], load: () => import("./commands/pulse-job.ts") },
 
   { heading: "Crew", names: ["run-seat"], load: () => import("./commands/run-seat.ts") },
 

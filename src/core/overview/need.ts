@@ -21,7 +21,9 @@ export type NeedKind =
   | "ledger"
   | "brief-gone"
   | "pm-down"
-  | "no-base";
+  | "no-base"
+  /** Only at the end of a run: any other reason why one of its tasks stands still. */
+  | "left";
 
 /** Something that will not move until a person, or the PM, acts. */
 export interface Need {

@@ -73,7 +73,7 @@ function projectNeeds({ project, baseCheckedOut, open, room }: Snapshot): Unrank
 }
 
 /** Gives a function that finds the open tasks behind a task, however long the chain. */
-export function tasksBehind(open: Task[]): (id: string) => Set<string> {
+function tasksBehind(open: Task[]): (id: string) => Set<string> {
   const dependants = new Map<string, string[]>();
   for (const { id, deps } of open) {
     for (const key of deps.map(idKey)) {
@@ -89,21 +89,25 @@ export function tasksBehind(open: Task[]): (id: string) => Set<string> {
   };
 }
 
-/** All that needs a person, most blocking first. What a running pulse or run will see to by itself is left out. */
+/** Most blocking first, and among equals, decisions before repairs. */
+export function ranked({ open }: Snapshot, needs: Unranked[]): Need[] {
+  const behind = tasksBehind(needs.length > 0 ? open : []);
+  return needs
+    .map((need): Need => {
+      const blocks = need.blocks ?? (need.task ? behind(need.task).size : 0);
+      return { ...need, for: need.for ?? "pm", blocks, message: oneLine(need.message, 600) };
+    })
+    .sort((a, b) => b.blocks - a.blocks || Number(isDecision(b)) - Number(isDecision(a)));
+}
+
+/** All that needs a person. What a running pulse or run will see to by itself is left out. */
 export function needsOf(snapshot: Snapshot): Need[] {
-  const all = [
+  return ranked(snapshot, [
     ...projectNeeds(snapshot),
     ...questionNeeds(snapshot),
     ...seatNeeds(snapshot),
     ...snapshot.open.flatMap((task) => taskNeed(snapshot, task) ?? []),
     ...refusalNeeds(snapshot),
     ...ledgerNeeds(snapshot),
-  ];
-  const behind = tasksBehind(all.length > 0 ? snapshot.open : []);
-  return all
-    .map((need): Need => {
-      const blocks = need.blocks ?? (need.task ? behind(need.task).size : 0);
-      return { ...need, for: need.for ?? "pm", blocks, message: oneLine(need.message, 600) };
-    })
-    .sort((a, b) => b.blocks - a.blocks || Number(isDecision(b)) - Number(isDecision(a)));
+  ]);
 }

@@ -84,10 +84,15 @@ function seatNeed(snapshot: Snapshot, seat: SeatStatus): Unranked | undefined {
   return need("idle", `went idle without reporting${detail ? `: ${detail}` : "."}`);
 }
 
+/** Whether the PM has died, or has left of its own accord and got mail since. */
+export function isPmMissed({ pm, pmMail }: Snapshot): boolean {
+  return pm.state === "dead" && (pm.exitCode !== 0 || pmMail.some(({ id }) => id > (pm.launch ?? "")));
+}
+
 function pmNeed(snapshot: Snapshot): Unranked | undefined {
   const { pm, pmMail, pulse, standby, questions } = snapshot;
   if (isUp(pm)) return seatNeed(snapshot, pm);
-  const willReturn = pm.state === "dead" && pulse.running && !standby && !isCapped(snapshot, "pm");
+  const willReturn = isPmMissed(snapshot) && pulse.running && !standby && !isCapped(snapshot, "pm");
   if (willReturn) return undefined;
   const need = { kind: "pm-down", for: "owner", seat: "pm", since: pm.since } as const;
   if (pm.state === "dead" && pm.exitCode !== 0 && !standby) {

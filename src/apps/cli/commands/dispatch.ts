@@ -4,6 +4,7 @@ import type { Project } from "#core/project/project.ts";
 import { requireSeat } from "#core/project/seats.ts";
 import { reading } from "../action.ts";
 import { contentOf, textOf } from "../arguments.ts";
+import { opinionAnswer } from "../opinion-answer.ts";
 import { type Answer, changed, formatProblem, unchanged } from "../output.ts";
 import { placedJson, placedText } from "../placed-text.ts";
 
@@ -24,7 +25,10 @@ async function dispatchTask(
 
 async function reworkTask(project: Project, id: string, words: string[]): Promise<Answer> {
   const { rework } = await import("#core/crew/rework.ts");
-  const placed = await rework(project, { id, text: (await textOf(words)).trim() || undefined });
+  const text = (await textOf(words)).trim() || undefined;
+  const opinion = opinionAnswer(project, id, "send-back", text);
+  if (opinion) return opinion;
+  const placed = await rework(project, { id, text });
   return { json: placedJson(placed), text: placedText(placed, "Returned") };
 }
 

@@ -1,0 +1,61 @@
+import { statSync } from "node:fs";
+import { stampOf } from "#system/stat-cache.ts";
+import { watchFolders } from "#system/watch.ts";
+
+export interface AlarmOptions {
+  folders: () => string[];
+  /** A cheap reading of what no watch shows, such as which processes live. */
+  sense: () => string;
+  /** Between such readings. */
+  senseMs: number;
+  /** It rings this often whatever happens. */
+  pollMs: number;
+}
+
+export function stampAt(path: string): number {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  return stats ? stampOf(stats) : 0;
+}
+
+/** Lets a loop sleep until something may have changed. */
+export class Alarm {
+  readonly #read: () => string;
+  readonly #stop: () => void;
+  #reading = "";
+  #rung = false;
+  #wake = (): void => {};
+
+  constructor({ folders, sense, senseMs, pollMs }: AlarmOptions) {
+    let watched: string[] = [];
+    // Files are replaced by renaming, which shows in their folder's stamp even where the watches have run out.
+    this.#read = () => `${watched.map(stampAt)} ${sense()}`;
+    const stopWatching = watchFolders({ folders: () => (watched = folders()), pollMs }, this.ring);
+    const timer = setInterval(() => this.#read() !== this.#reading && this.ring(), senseMs);
+    this.#stop = () => {
+      stopWatching();
+      clearInterval(timer);
+    };
+  }
+
+  readonly ring = (): void => {
+    this.#rung = true;
+    this.#wake();
+  };
+
+  /** Call it just before looking: any change from now on rings. */
+  reset(): void {
+    this.#rung = false;
+    this.#reading = this.#read();
+  }
+
+  async sleep(until: number): Promise<void> {
+    if (this.#rung) return;
+    const timer = Number.isFinite(until) ? setTimeout(this.ring, Math.min(until - Date.now(), 2 ** 31 - 1)) : undefined;
+    await new Promise<void>((resolve) => (this.#wake = resolve));
+    clearTimeout(timer);
+  }
+
+  stop(): void {
+    this.#stop();
+  }
+}

@@ -1,0 +1,66 @@
+import { join } from "node:path";
+import { readSnapshot, type Snapshot } from "#core/overview/snapshot.ts";
+import { type Status, statusOf } from "#core/overview/status.ts";
+import { baseRef, type Project } from "#core/project/project.ts";
+import { resolveCommit } from "#system/git.ts";
+import { stampAt } from "./alarm.ts";
+import { pruned } from "./plan/memory.ts";
+import { plan } from "./plan/plan.ts";
+import type { Action, Plan, State } from "./plan/state.ts";
+import { type PmWork, pmStateOf, pmWorkOf } from "./pm-work.ts";
+import { readState } from "./read-state.ts";
+
+/** One reading of the project, and what follows from it. */
+export interface Look {
+  snapshot: Snapshot;
+  status: Status;
+  pmWork: PmWork;
+  state: State;
+  plan: Plan;
+}
+
+export interface Brief {
+  mode: State["mode"];
+  /** The tasks that a run drives. It is read again at every look. Without it, all. */
+  ids?: readonly string[];
+  /** Whether a run tells the PM what needs it, even with no pulse. */
+  tellsPm?: boolean;
+}
+
+/** Reads and plans, and changes nothing. */
+export class Lookout {
+  readonly #brief: Brief;
+  #base = { stamp: "", tip: "" };
+  #seen = new Map<string, number>();
+
+  constructor(brief: Brief) {
+    this.#brief = brief;
+  }
+
+  async look(project: Project, busy: Action[], amend = (snapshot: Snapshot) => snapshot): Promise<Look> {
+    const snapshot = amend(await readSnapshot(project));
+    const status = statusOf(snapshot);
+    const before = this.#seen;
+    this.#seen = new Map();
+    const firstSeen = (key: string): number => {
+      this.#seen.set(key, before.get(key) ?? snapshot.now);
+      return this.#seen.get(key) as number;
+    };
+    const pmWork = pmWorkOf(status, this.#brief);
+    if (!snapshot.pulse.running) pmWork.chores = [];
+    const tendsPm = snapshot.pulse.running || this.#brief.tellsPm;
+    const pm = tendsPm ? pmStateOf(snapshot, status, pmWork, firstSeen) : undefined;
+    const read = await readState(snapshot, { ...this.#brief, base: await this.#baseTip(project), busy, pm, firstSeen });
+    const state = { ...read, memory: pruned(read) };
+    return { snapshot, status, pmWork, state, plan: plan(state) };
+  }
+
+  /** git is asked only after one of the files that can hold the branch has changed. */
+  async #baseTip(project: Project): Promise<string> {
+    const ref = baseRef(project);
+    const stamps = [ref, "packed-refs", "reftable"].map((name) => stampAt(join(project.commonDir, name)));
+    const stamp = `${ref} ${stamps}`;
+    if (stamp !== this.#base.stamp) this.#base = { stamp, tip: (await resolveCommit(project.root, ref)) ?? "" };
+    return this.#base.tip;
+  }
+}
