@@ -18,7 +18,8 @@ export interface Decision {
   time: string;
 }
 
-export async function recordDecision(project: Project, text: string, why: string): Promise<Decision> {
+/** With a `mark`, a decision is recorded only once, however often it is asked for. */
+export async function recordDecision(project: Project, text: string, why: string, mark?: string): Promise<Decision> {
   authorize(project, "plan");
   checkSize("message", Buffer.byteLength(text + why));
   if (!text.trim() || !why.trim()) {
@@ -27,16 +28,20 @@ export async function recordDecision(project: Project, text: string, why: string
   const redact = projectRedactor(project);
   return writeLedger(project, (writer) => {
     const log = readText(ledgerPath(project, DECISIONS_FILE)) ?? EMPTY_DECISIONS;
-    const highest = [...log.matchAll(/^#+ D(\d+)/gm)].reduce((most, match) => Math.max(most, Number(match[1])), 0);
+    const marker = mark ? `\n<!-- ${mark} -->` : "";
+    const markedAt = marker ? log.indexOf(marker) : -1;
+    const numbers = [...log.matchAll(/^#+ D(\d+)/gm)];
+    const earlier = numbers.findLast(({ index }) => index < markedAt)?.[1];
+    const highest = numbers.reduce((most, match) => Math.max(most, Number(match[1])), 0);
     const decision = {
-      id: `D${highest + 1}`,
+      id: `D${earlier ?? highest + 1}`,
       text: redact(text),
       why: redact(why),
       by: project.actor.name,
       time: timestamp(),
     };
     const entry = `## ${decision.id} · ${inline(decision.text)}\n\n${decision.by}, ${decision.time}. Why:\n\n${quote(decision.why)}`;
-    writer.append(DECISIONS_FILE, EMPTY_DECISIONS, `\n${entry}\n`);
+    if (!earlier) writer.append(DECISIONS_FILE, EMPTY_DECISIONS, `\n${entry}\n${marker && `${marker}\n`}`);
     return decision;
   });
 }

@@ -7,6 +7,8 @@ export type NeedKind =
   | "pull-request"
   /** The findings of a task that delivers no code. */
   | "report"
+  /** Unread turns. */
+  | "meeting"
   | "dialog"
   | "dead"
   | "stalled"
@@ -49,5 +51,5 @@ export type Unranked = Omit<Need, "blocks" | "for"> & Partial<Pick<Need, "blocks
 
 /** These call for a judgement. The other kinds call for a repair. */
 export function isDecision({ kind }: Need): boolean {
-  return ["hold", "question", "blocked", "failed", "pull-request", "report"].includes(kind);
+  return ["hold", "question", "blocked", "failed", "pull-request", "report", "meeting"].includes(kind);
 }

@@ -4,6 +4,7 @@ import { ledgerProblems } from "../ledger/dependencies.ts";
 import { findTask } from "../ledger/ledger.ts";
 import type { Task } from "../ledger/task.ts";
 import { idKey } from "../ledger/task-id.ts";
+import { meetingNeeds } from "./meeting-needs.ts";
 import { isDecision, type Need, type Unranked } from "./need.ts";
 import { seatNeeds } from "./seat-needs.ts";
 import type { Snapshot } from "./snapshot.ts";
@@ -105,6 +106,7 @@ export function needsOf(snapshot: Snapshot): Need[] {
   return ranked(snapshot, [
     ...projectNeeds(snapshot),
     ...questionNeeds(snapshot),
+    ...meetingNeeds(snapshot),
     ...seatNeeds(snapshot),
     ...snapshot.open.flatMap((task) => taskNeed(snapshot, task) ?? []),
     ...refusalNeeds(snapshot),

@@ -6,7 +6,8 @@ import { findTask } from "../ledger/ledger.ts";
 import { verdictsFolder } from "../ledger/reviews.ts";
 import type { Status as TaskStatus } from "../ledger/task.ts";
 import { countUnread, mailFolder, mailSeats } from "../mail/mailbox.ts";
-import { CONFIG_FILE, TASKS_FOLDER } from "../project/ledger-paths.ts";
+import { meetingsFolder } from "../mail/meetings.ts";
+import { CONFIG_FILE, PLAYBOOKS_FOLDER, TASKS_FOLDER } from "../project/ledger-paths.ts";
 import { baseRef, ledgerPath, type Project, statePath } from "../project/project.ts";
 import { type Chore, choresOf, readyTasks, type Wait, waitsOf } from "./chores.ts";
 import { type Presence, pulseFolder } from "./engine-state.ts";
@@ -63,10 +64,10 @@ export function overviewFolders(project: Project): string[] {
     ),
   );
   return [
-    ...[TASKS_FOLDER, dirname(CONFIG_FILE)].map((folder) => ledgerPath(project, folder)),
+    ...[TASKS_FOLDER, PLAYBOOKS_FOLDER, dirname(CONFIG_FILE)].map((folder) => ledgerPath(project, folder)),
     ...[project.gitDir, dirname(join(project.commonDir, baseRef(project)))],
     ...["", "seats", "mail", "locks"].map((folder) => statePath(project, folder)),
-    ...[verdictsFolder(project), queueFolder(project), pulseFolder(project)],
+    ...[verdictsFolder(project), queueFolder(project), pulseFolder(project), meetingsFolder()],
     ...usedSeats(project).map((seat) => seatFolder(project, seat)),
     ...mailboxes,
   ];

@@ -16,6 +16,7 @@ const RIGHTS = {
   configure: { roles: ["owner", "pm"], does: "change the project's set-up" },
   trust: { roles: ["owner", "pm"], does: "let a guest's code run on this machine" },
   claim: { roles: ["member", "admin"], does: "claim tasks, as a guest does" },
+  meet: { roles: ["owner", "pm"], does: "speak for the project in a meeting" },
   own: { roles: ["owner"], does: "do what only the owner may" },
 } satisfies Record<string, { roles: Role[]; does: string }>;
 
