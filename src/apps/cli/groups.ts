@@ -51,7 +51,11 @@ export const GROUPS: CommandGroup[] = [
 
   { heading: "Talk", names: ["say", "ask", "inbox", "context"], load: () => import("./commands/mail.ts") },
 
+  { heading: "Talk", names: ["meeting"], load: () => import("./commands/meeting.ts") },
+
   { heading: "Talk", names: ["agent-hook"], load: () => import("./commands/agent-hook.ts") },
+
+  { heading: "Connect", names: ["schedule"], load: () => import("./commands/schedule.ts") },
 
   { heading: "Connect", names: ["serve"], load: () => import("./commands/serve.ts") },
 ];
