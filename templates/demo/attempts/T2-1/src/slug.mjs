@@ -1,0 +1,4 @@
+export function slug(name) {
+  const plain = name.normalize("NFD");
+  return plain.toLowerCase().replace(/[^a-z0-9]+/g, "-");
+}

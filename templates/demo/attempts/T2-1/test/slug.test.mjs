@@ -1,0 +1,11 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { slug } from "../src/slug.mjs";
+
+test("joins words with hyphens", () => {
+  assert.equal(slug("Green Tea"), "green-tea");
+});
+
+test("drops accents", () => {
+  assert.equal(slug("Crème Brûlée"), "creme-brulee");
+});

@@ -1,0 +1,3 @@
+export function slug(name) {
+  return name.toLowerCase().replace(/[^a-z0-9]+/g, "-");
+}
