@@ -3,8 +3,7 @@ import type { Harness, Launch } from "./harness.ts";
 import { cliCommand, modelOf, promptArgument, withSeatArgs } from "./launching.ts";
 import { allowedCommands, readableFolders, skipsPermissions } from "./permissions.ts";
 
-// CLIs that run as a `command` does: once for each attempt, with no live state and no mail. Their flags are taken from
-// their documentation, and none of them has been run.
+// CLIs that run as a `command` does: once for each attempt, with no live state and no mail. None of them has been run.
 
 interface Start {
   /** Before the flags. */
@@ -33,23 +32,29 @@ function requireSkip(launch: Launch): void {
   );
 }
 
-export const antigravity: Harness = preset("agy", (launch) => ({
-  flags: {
-    "--dangerously-skip-permissions": skipsPermissions(launch),
-    "--model": modelOf(launch, "google").name,
-    "-p": promptArgument(launch),
-  },
-}));
+export const antigravity: Harness = preset("agy", (launch) => {
+  const { name, effort } = modelOf(launch, "google");
+  return {
+    flags: {
+      "--mode": "accept-edits",
+      "--print-timeout": "24h",
+      "--dangerously-skip-permissions": skipsPermissions(launch),
+      "--model": name,
+      "--effort": effort,
+      "-p": promptArgument(launch),
+    },
+  };
+});
 
-export const copilot: Harness = preset("copilot", (launch) => ({
-  words: [
-    ...["write", ...allowedCommands(launch).map((command) => `shell(${command}:*)`)].map(
-      (tool) => `--allow-tool=${tool}`,
-    ),
-    ...readableFolders(launch).map((folder) => `--add-dir=${folder}`),
-  ],
-  flags: { "--allow-all": skipsPermissions(launch), "--model": modelOf(launch).name, "-p": promptArgument(launch) },
-}));
+export const copilot: Harness = preset("copilot", (launch) => {
+  // A comma would start another rule.
+  const commands = allowedCommands(launch).filter((command) => !command.includes(","));
+  const tools = commands.map((command) => `shell(${command}${command.startsWith("git ") ? "" : ":*"})`);
+  return {
+    words: [`--allow-tool=${["write", ...tools]}`, ...readableFolders(launch).map((folder) => `--add-dir=${folder}`)],
+    flags: { "--allow-all": skipsPermissions(launch), "--model": modelOf(launch).name, "-p": promptArgument(launch) },
+  };
+});
 
 export const goose: Harness = preset("goose", (launch) => {
   const [, provider, model] = /^(?:([^/]+)\/)?(.+)$/.exec(modelOf(launch).name ?? "") ?? [];

@@ -49,8 +49,8 @@ export function screenWatch(agent: RunningAgent, harness: Harness): (state: Agen
     // A dialog is drawn a moment after its hook has run.
     if (at - since < SETTLE_MS) return undefined;
     if (turns === 0 || screen === probed || (phase === "working" && !still)) return undefined;
-    const signal = await harness.probe?.({ ...agent, session }, screen);
     probed = screen;
+    const signal = await harness.probe?.({ ...agent, session }, screen);
     return signal && { ...signal, at };
   };
 }

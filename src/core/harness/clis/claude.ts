@@ -112,7 +112,9 @@ export const claude: Harness = {
     return [...screen.matchAll(/^─{20}.*\n❯(.*(?:\n(?!─).*)*)\n─{20}/gm)].at(-1)?.[1]?.trim();
   },
 
-  async probe(agent) {
+  async probe(agent, screen) {
+    // A dialog may blink for hours, and asking costs a tenth of a second each time.
+    if (/esc to cancel.*$/i.test(screen.trimEnd())) return { phase: "dialog" };
     const [program, ...args] = cliCommand(agent, "claude", ["agents", "--json"]);
     const { exitCode, stdout } = await exec(program, args, { cwd: agent.cwd, env: agent.env, timeoutMs: 10_000 });
     if (exitCode !== 0) return undefined;
