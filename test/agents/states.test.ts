@@ -46,6 +46,8 @@ test("Claude Code gets 15 messages in a row, past its wake limit", async () => {
     await box.ok("say", "dev", `Message ${number} of 15.`);
     await hears(`Message ${number} of 15.`);
   }
+  // The limit was met and got past by typing, and no message took more than its share of turns.
+  expect(model.heard("You have mail")).toBeGreaterThan(0);
   expect(model.requests.length).toBeLessThan(25);
 });
 
