@@ -18,3 +18,8 @@ export function timeId(): string {
 export function timeIdAt(time: number, suffix: string): string {
   return time.toString(36).padStart(9, "0") + suffix;
 }
+
+/** When a time id was made, in milliseconds. */
+export function timeOfId(id: string): number {
+  return Number.parseInt(id.slice(0, 9), 36);
+}

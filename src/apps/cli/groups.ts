@@ -17,6 +17,8 @@ export const GROUPS: CommandGroup[] = [
 
   { heading: "Set up", names: ["demo"], load: () => import("./commands/demo.ts") },
 
+  { heading: "Set up", names: ["import"], load: () => import("./commands/import.ts") },
+
   { heading: "Set up", names: ["version", "commands"], load: () => import("./commands/about.ts") },
 
   { heading: "Plan", names: ["task", "set"], load: () => import("./commands/tasks.ts") },

@@ -43,13 +43,14 @@ function settingsOf({ base, setup, gate, agents, harness, taskModels, pmModel }:
 }
 
 async function init(options: InitOptions): Promise<Answer> {
-  const { surveyProject, planInit, applyInit, commitAdvice, defaultSkillsMode } = await import(
+  const { surveyProject, planInit, applyInit, commitAdvice, defaultSkillsMode, withSpecGate } = await import(
     "#features/setup/init/init.ts"
   );
   const survey = await surveyProject(process.cwd(), options.base);
   const interactive = process.stdin.isTTY && process.stderr.isTTY && !options.yes && !options.print && !options.json;
   const questions = interactive ? await import("../init-questions.ts") : undefined;
   const given = settingsOf(options);
+  if (given.gates && !survey.existing) given.gates = withSpecGate(given.gates, survey.detected);
   const asked = questions && !survey.existing ? await questions.askSettings(survey, given) : given;
   const skills = options.copy ? "copy" : options.skills ? defaultSkillsMode() : "none";
   const plan = await planInit(survey, { asked, skills, decide: questions?.askOffer });

@@ -4,6 +4,7 @@ import { ifPresent, readText } from "#system/files.ts";
 import { gitList } from "#system/git.ts";
 import { shellQuote } from "#system/text.ts";
 import { detectJavaScript } from "./javascript.ts";
+import { detectOpenSpec } from "./openspec.ts";
 import { detectPython } from "./python.ts";
 import type { Folder, SetupCommand, Toolchain } from "./toolchain.ts";
 
@@ -92,6 +93,7 @@ export function detectCommands(root: string, folder: Folder): DetectedCommands {
     if (!workspace)
       toolchains = [...toolchains, ...toolchainsBelow(root, folder).filter(({ gates }) => gates.length > 0)];
   }
+  toolchains = toolchains.concat(detectOpenSpec(folder) ?? []);
   const setups = toolchains.flatMap(({ setup }) => setup ?? []);
   const inputs = setups.every((setup) => setup.inputs) ? setups.flatMap((setup) => setup.inputs ?? []) : undefined;
   return {

@@ -16,7 +16,9 @@ export function agentsFileIsElsewhere(root: string): boolean {
 }
 
 function markerOffsets(text: string, marker: string): number[] {
-  return [...text.matchAll(new RegExp(`(?<=^\ufeff?[ \\t]*)${marker}(?=[ \\t]*$)`, "gm"))].map(({ index }) => index);
+  // The bash teamsmith once went by the name pi-team.
+  const either = marker.replace("teamsmith", "(?:teamsmith|pi-team)");
+  return [...text.matchAll(new RegExp(`(?<=^\ufeff?[ \\t]*)${either}(?=[ \\t]*$)`, "gm"))].map(({ index }) => index);
 }
 
 export function agentsFileChanges(root: string): Change[] {
@@ -41,11 +43,12 @@ export function agentsFileChanges(root: string): Change[] {
     refuse(
       "broken-markers",
       `${FILE} must have ${BEGIN} once, and ${END} once after it.`,
-      "Mend or remove those lines, then run: team init",
+      "Mend or remove those lines, then run the same command again.",
     );
   }
-  const present = old.slice(start, end + END.length);
+  const after = old.indexOf(">", end) + 1;
+  const present = old.slice(start, after);
   // A formatter may have wrapped the block anew.
   if (present.replace(/\s+/g, " ") === block.replace(/\s+/g, " ")) return [];
-  return change(old.slice(0, start) + block.replaceAll("\n", newlineOf(old)) + old.slice(end + END.length), present);
+  return change(old.slice(0, start) + block.replaceAll("\n", newlineOf(old)) + old.slice(after), present);
 }

@@ -4,10 +4,13 @@ import { LEDGER_PATHS } from "#core/project/ledger-paths.ts";
 import { isInside } from "#system/files.ts";
 import { resolveCommit, uncommittedPaths } from "#system/git.ts";
 import { shellQuote } from "#system/text.ts";
-import type { InitPlan } from "./plan.ts";
+import type { Change } from "./change.ts";
 
 /** The command that commits what init wrote and nothing else. A repository's first commit is advised elsewhere. */
-export async function commitAdvice({ root, changes }: InitPlan, cwd: string): Promise<string | undefined> {
+export async function commitAdvice(
+  { root, changes }: { root: string; changes: Pick<Change, "path" | "action">[] },
+  cwd: string,
+): Promise<string | undefined> {
   if (changes.length === 0 || !(await resolveCommit(root, "HEAD"))) return undefined;
   const written = changes
     .filter(({ action, path }) => action !== "link" && !path.endsWith("info/exclude"))

@@ -16,6 +16,7 @@ import { shellQuote } from "#system/text.ts";
 import { detectBase } from "../detect/base-branch.ts";
 import { type DetectedCommands, detectCommands, projectFolder } from "../detect/commands.ts";
 import type { Folder } from "../detect/toolchain.ts";
+import { isOldProject, JOURNAL } from "../import/old-project.ts";
 import { readOwnersFile } from "./change.ts";
 import type { Settings } from "./config-text.ts";
 import { refuseForeignLedger } from "./templates.ts";
@@ -54,7 +55,7 @@ async function ledgerCheckout(here: Checkout, base: string): Promise<Checkout> {
 }
 
 /** Writes nothing, not even a cache. */
-export async function surveyProject(cwd: string, askedBase?: string): Promise<Survey> {
+export async function surveyProject(cwd: string, askedBase?: string, importing = false): Promise<Survey> {
   const [here] = enclosingCheckouts(cwd);
   const state = findStateFolder(here);
   const base = askedBase ?? state?.clone.base ?? (await detectBase(here));
@@ -62,7 +63,11 @@ export async function surveyProject(cwd: string, askedBase?: string): Promise<Su
   const existing = readConfig(checkout);
   if (existing)
     authorize({ actor: actorFromEnvironment(state?.id ?? "", existing.config, state?.path ?? "") }, "configure");
-  else refuseForeignLedger(checkout.root);
+  if (!importing && (existing ? existsSync(join(checkout.root, JOURNAL)) : isOldProject(checkout.root))) {
+    const fix = "Convert it instead; team import --print shows the plan. Run: team import";
+    refuse("old-project", "This is a project of the bash teamsmith. Nothing was changed.", fix);
+  }
+  if (!importing && !existing) refuseForeignLedger(checkout.root, "team init");
 
   const folder = await projectFolder(checkout.root);
   const installed = AGENT_CLIS.filter(({ program }) => which(program)).map(({ name }) => name);
