@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, readlinkSync } from "node:fs";
 import { listFolder } from "./files.ts";
 
 /** A pid alone may be given to another process later; with its start time it cannot. */
@@ -91,4 +91,15 @@ export function holderName(suffix: string): string {
 export function holderOf(name: string): ProcessId {
   const [pid, started = ""] = name.split("-");
   return { pid: Number(pid), started };
+}
+
+/** The processes whose current folder is in this one, where the system tells. */
+export function processesIn(folder: string): ProcessInfo[] {
+  return listProcesses().filter(({ pid }) => {
+    try {
+      return `${readlinkSync(`/proc/${pid}/cwd`)}/`.startsWith(`${folder}/`);
+    } catch {
+      return false;
+    }
+  });
 }

@@ -19,12 +19,14 @@ export function wordList(value: string, earlier: string[] = []): string[] {
   return commaList(value.replace(/\s+/g, ","), earlier);
 }
 
+/** The choices are also left on the function, for shell completion. */
 export function choiceOf<T extends string>(choices: readonly T[]): (value: string) => T {
-  return (value) => {
+  const parse = (value: string): T => {
     const chosen = choices.find((choice) => choice === value.toLowerCase());
     if (!chosen) throw new InvalidArgumentError(`Use one of: ${choices.join(", ")}.`);
     return chosen;
   };
+  return Object.assign(parse, { choices });
 }
 
 export function wholeNumber(value: string): number {

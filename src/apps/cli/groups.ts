@@ -19,6 +19,10 @@ export const GROUPS: CommandGroup[] = [
 
   { heading: "Set up", names: ["import"], load: () => import("./commands/import.ts") },
 
+  { heading: "Set up", names: ["gc", "restore"], load: () => import("./commands/upkeep.ts") },
+
+  { heading: "Set up", names: ["completion", "complete"], load: () => import("./commands/completion.ts") },
+
   { heading: "Set up", names: ["version", "commands"], load: () => import("./commands/about.ts") },
 
   { heading: "Plan", names: ["task", "set"], load: () => import("./commands/tasks.ts") },

@@ -21,7 +21,7 @@ export function notePark({ gitDir }: Checkout, commit: string): void {
   writeAtomic(join(gitDir, "team-parked"), commit, { durable: false });
 }
 
-async function hasStrayCommits(checkout: Checkout): Promise<boolean> {
+export async function hasStrayCommits(checkout: Checkout): Promise<boolean> {
   if (await currentBranch(checkout)) return false;
   const head = await resolveCommit(checkout.root, "HEAD");
   if (!head || head === readText(join(checkout.gitDir, "team-parked"))) return false;

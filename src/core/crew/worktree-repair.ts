@@ -1,8 +1,8 @@
-import { existsSync, lstatSync, readlinkSync } from "node:fs";
+import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { isInside, remove, writeAtomic } from "#system/files.ts";
-import { listProcesses, readProc } from "#system/processes.ts";
+import { remove, writeAtomic } from "#system/files.ts";
+import { processesIn, readProc } from "#system/processes.ts";
 import type { Project } from "../project/project.ts";
 import { type Checkout, checkoutAt, linkedWorktrees } from "../project/repository.ts";
 
@@ -25,13 +25,7 @@ export function mendedWorktree(project: Project, root: string): Checkout | undef
 }
 
 function isGitAtWork(root: string): boolean {
-  return listProcesses().some(({ pid }) => {
-    try {
-      return readProc(pid, "comm") === "git\n" && isInside(root, readlinkSync(`/proc/${pid}/cwd`));
-    } catch {
-      return false;
-    }
-  });
+  return processesIn(root).some(({ pid }) => readProc(pid, "comm") === "git\n");
 }
 
 /** An agent that is killed in the middle of a commit leaves locks. They go once they are old and no git runs there. */
