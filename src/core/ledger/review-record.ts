@@ -37,6 +37,13 @@ function attemptsIn(text: string): string[] {
   return text.replaceAll("\r\n", "\n").split(`${ATTEMPT_MARK}\n`).slice(1);
 }
 
+/** A record that someone else wrote is kept, as a quotation, below ours. */
+function earlierAttempts(previous = ""): string[] {
+  const attempts = attemptsIn(previous);
+  if (attempts.length > 0 || previous.trim() === "") return attempts;
+  return [`## Not written by team\n\n${quote(previous.replaceAll(ATTEMPT_MARK, ""))}`];
+}
+
 function headingOf(attempt: string): string {
   return /^## (.*)/m.exec(attempt)?.[1] ?? "";
 }
@@ -53,7 +60,7 @@ export function renderReviewRecord(task: Task, review: Review, previous: string 
     ...head
   } = review;
   const latest = renderAttempt(review);
-  const earlier = attemptsIn(previous ?? "").filter((attempt) => headingOf(attempt) !== headingOf(latest));
+  const earlier = earlierAttempts(previous).filter((attempt) => headingOf(attempt) !== headingOf(latest));
   const brief = link("brief", `../tasks/${task.file.split("/").at(-1)}`);
   const claim = link("worker's claim", `../reports/${task.id}.md`);
   return [
