@@ -12,7 +12,7 @@ const DAY = 86_400_000;
 const USUAL_DAYS = 14;
 
 const NOUNS: Record<Kind, [string, string?]> = {
-  log: ["review's logs", "reviews' logs"],
+  log: ["log"],
   evidence: ["stored result"],
   checkout: ["review checkout"],
   worktree: ["retired seat's worktree", "retired seats' worktrees"],

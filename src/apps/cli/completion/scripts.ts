@@ -17,7 +17,7 @@ _team() {
   if (( $#found )); then
     found=(\${found//:/\\\\:})
     found=(\${\${found%$'\\t'}/$'\\t'/:})
-    _describe team found
+    _describe team found -M 'm:{a-zA-Z}={A-Za-z}'
   else
     _files
   fi

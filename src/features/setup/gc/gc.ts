@@ -12,8 +12,8 @@ import { reviewLocks, spareOfReviews } from "./reviews.ts";
 import { spareLaunches, spareWorktrees } from "./seats.ts";
 import { isOlder, type Kind, pathsIn, type Spare, type Sweep, spareFiles } from "./spare.ts";
 
-/** Scratch folders name no owner. No command keeps one for this long. */
-const SCRATCH_LIFETIME = 24 * 3_600_000;
+/** Scratch folders and hooks' logs name no owner. No command uses one for this long. */
+const LONGEST_USE = 24 * 3_600_000;
 
 export interface Collected {
   /** Removed, or without `yes`, ready to be. */
@@ -67,7 +67,12 @@ export async function collectGarbage(project: Project, ageMs: number, yes: boole
 
   const ofSeats = async (): Promise<void> => take([...spareLaunches(sweep), ...(await spareWorktrees(sweep))]);
   await (yes ? withCrewLock(project, ofSeats) : ofSeats());
-  const scratch = pathsIn(statePath(project, "tmp")).filter((path) => isOlder(path, Date.now() - SCRATCH_LIFETIME));
-  await take([...spareMail(sweep), ...spareFiles("scratch", scratch), ...(await spareBranches(sweep))]);
+  const unused = (folder: string, cutoff: number): string[] =>
+    pathsIn(statePath(project, folder)).filter((path) => isOlder(path, Math.min(cutoff, Date.now() - LONGEST_USE)));
+  await take([
+    ...spareFiles("log", unused("logs/hooks", sweep.cutoff)),
+    ...spareFiles("scratch", unused("tmp", Date.now())),
+  ]);
+  await take([...spareMail(sweep), ...(await spareBranches(sweep))]);
   return result;
 }

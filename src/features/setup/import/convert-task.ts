@@ -38,6 +38,16 @@ function dependencies(old: OldLedger, task: OldTask, typed: string[]): { deps: s
   return { deps: [...new Set(deps)], unknown: [...new Set(words.filter((word) => !taskOf(word)))] };
 }
 
+/** A task is blocked where its status is in doubt, so that no worker does it a second time. */
+function statusFrom({ briefs, records }: OldTask, row: Row | undefined): { status: Status; reason?: string } {
+  const typed = row ? row.status : bare(briefs[0]?.fields.get("status")) || "todo";
+  const status = statusOf(typed);
+  if (!status) return { status: "blocked", reason: `Its old status was ${JSON.stringify(oneLine(typed, 80))}.` };
+  // A brief says todo for ever.
+  if (row || status !== "todo" || records.length === 0) return { status };
+  return { status: "blocked", reason: "It has old records and had no row, so it may be finished." };
+}
+
 export function convertTask(old: OldLedger, task: OldTask): Converted {
   const { id, rows, briefs } = task;
   const [brief, ...moreBriefs] = briefs;
@@ -50,9 +60,7 @@ export function convertTask(old: OldLedger, task: OldTask): Converted {
     old.unmapped.push(line ? { file: board, line, message } : { file: brief?.file ?? board, message });
   };
 
-  const typedStatus = standing ? standing.status : field("status") || "todo";
-  const status = statusOf(typedStatus) ?? "blocked";
-  const reason = statusOf(typedStatus) ? undefined : `Its old status was ${JSON.stringify(oneLine(typedStatus, 80))}.`;
+  const { status, reason } = statusFrom(task, standing);
   const typedAgent = (row?.agent || field("agent")).replace(/^(agent:|@)/, "");
   const agent = /^pm$/i.test(typedAgent) ? "pm" : isSeatName(typedAgent) ? typedAgent : undefined;
   const typedDeps = [row?.deps ?? "", field("deps")].filter(Boolean);
@@ -72,7 +80,7 @@ export function convertTask(old: OldLedger, task: OldTask): Converted {
     finished: status === "done" && updated ? `${new Date(updated).toISOString().slice(0, 19)}Z` : undefined,
   };
 
-  if (!standing) remark(`${id} is not on the board, so its status is the brief's: ${status}.`);
+  if (!standing && !reason) remark(`${id} is not on the board, so its status is the brief's: ${status}.`);
   if (reason) remark(`${id} is now blocked. ${reason}`);
   if (typedAgent && !agent) remark(`${id} has no agent now: ${typedAgent} cannot name a seat.`);
   if (unknown.length > 0) remark(`${id} depends on what is no task: ${unknown.join(", ")}. Its brief says so.`);

@@ -8,7 +8,8 @@ import type { OldConfig } from "./old-config.ts";
 import type { OldLedger } from "./old-ledger.ts";
 import type { Unmapped } from "./old-project.ts";
 
-const TAKEN = /^(tasks|reports|reviews|threads|inbox|task-labels\.tsv|(BOARD|PROTOCOL|DECISIONS|ROADMAP)\.md)$/;
+const TAKEN =
+  /^(tasks|reports|reviews|threads|inbox|imported|task-labels\.tsv|(BOARD|PROTOCOL|DECISIONS|ROADMAP)\.md)$/;
 
 function otherPages({ root, folder }: OldLedger): Unmapped[] {
   const names = listFolder(join(root, folder)).filter((name) => !TAKEN.test(name));

@@ -1,6 +1,7 @@
 import MarkdownIt from "markdown-it";
 import { STATUSES, type Status } from "#core/ledger/task.ts";
 import { isTaskId } from "#core/ledger/task-id.ts";
+import { refuse } from "#system/problems.ts";
 import { oneLine } from "#system/text.ts";
 import { bare, type Unmapped } from "./old-project.ts";
 
@@ -99,6 +100,10 @@ export function readOldBoard(text: string, file: string): { rows: Row[]; unmappe
     else if (!isPlaceholder) {
       unmapped.push({ file, line, message: `This row has no valid id: ${oneLine(cells.join(" | "), 160)}` });
     }
+  }
+  if (!header && found.rows.length > 0) {
+    const fix = "Name its columns ID, Title and Status, then run: team import";
+    refuse("invalid-board", "BOARD.md has no table of tasks, and only that says which are finished.", fix);
   }
   return { rows, unmapped };
 }

@@ -71,7 +71,8 @@ async function newConfig(survey: Survey, config: OldConfig, tasks: Converted[]):
   };
   // Planning init also finds what would stop it, such as broken markers, while nothing has changed yet.
   const planned = await planInit({ ...survey, existing: undefined }, { asked, skills: "none" });
-  authorize({ actor: actorFromEnvironment(findStateFolder(survey.checkout)?.id ?? "", planned.config) }, "configure");
+  const state = findStateFolder(survey.checkout);
+  authorize({ actor: actorFromEnvironment(state?.id ?? "", planned.config, state?.path ?? "") }, "configure");
   return withOldSettings(planned.configText, config);
 }
 
@@ -97,12 +98,18 @@ async function reportsOnBranches(old: OldLedger, records: Records, work: Work[])
   return files;
 }
 
-/** What git was told to leave out must not get into the next landing by moving. */
-async function stillIgnored({ root, moves }: OldLedger): Promise<ImportPlan["files"]> {
-  const input = [...moves.keys()].map((path) => `${path}\0`).join("");
-  const ignored = (await tryGit(root, ["check-ignore", "-z", "--stdin"], { input })).stdout.toString().split("\0");
-  const lines = ignored.filter(Boolean).map((path) => path.slice(DOCS_FOLDER.length).replace(/[\\*?[ ]/g, "\\$&"));
-  return lines.length > 0 ? [[`${ARCHIVE}/.gitignore`, `${lines.join("\n")}\n`]] : [];
+/** What git was told to leave out must not get into the next landing. */
+async function stillIgnored(old: OldLedger): Promise<ImportPlan["files"]> {
+  const inbox = old.folder === DOCS_FOLDER ? old.list("inbox").pages : [];
+  const input = [...old.moves.keys(), ...inbox].map((path) => `${path}\0`).join("");
+  const ignored = (await tryGit(old.root, ["check-ignore", "-z", "--stdin"], { input })).stdout.toString().split("\0");
+  const rules = ignored
+    .filter((path) => old.moves.has(path))
+    .map((path) => `${path.slice(DOCS_FOLDER.length).replace(/[\\*?[ ]/g, "\\$&")}\n`);
+  const files: ImportPlan["files"] = rules.length > 0 ? [[`${ARCHIVE}/.gitignore`, rules.join("")]] : [];
+  // Init may add exceptions for the whole ledger to the root's ignore file.
+  if (inbox.some((path) => ignored.includes(path))) files.push([`${DOCS_FOLDER}/inbox/.gitignore`, "*\n"]);
+  return files;
 }
 
 function copiedPages(old: OldLedger): ImportPlan["files"] {
