@@ -66,6 +66,10 @@ export const GROUPS: CommandGroup[] = [
   { heading: "Connect", names: ["schedule"], load: () => import("./commands/schedule.ts") },
 
   { heading: "Connect", names: ["serve"], load: () => import("./commands/serve.ts") },
+
+  { heading: "Connect", names: ["mcp"], load: () => import("./commands/mcp.ts") },
+
+  { heading: "Connect", names: ["hub"], load: () => import("./commands/hub.ts") },
 ];
 
 /** Only the group that the command line needs is loaded. Help and a mistyped command need them all. */

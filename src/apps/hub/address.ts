@@ -6,6 +6,8 @@ import { isAlive, type ProcessId } from "#system/processes.ts";
 
 export const LOOPBACK = "127.0.0.1";
 
+export const LOOPBACK_NAMES = [LOOPBACK, "localhost", "[::1]"];
+
 const FIRST_PORT = 17_000;
 const PORTS = 3000;
 

@@ -36,7 +36,7 @@ export class Secrets<Grant> {
   }
 
   issue(home: Home, grant: Grant): string {
-    this.revoke(home, () => false);
+    if (this.lifetimeMs) this.revoke(home, () => false);
     const secret = randomSecret();
     const expires = this.lifetimeMs && Date.now() + this.lifetimeMs;
     writeJson(this.#file(home, sha256(secret)), { grant, expires }, { mode: 0o600 });
@@ -45,6 +45,10 @@ export class Secrets<Grant> {
 
   find(home: Home, secret: string | undefined): Grant | undefined {
     return secret ? this.#read(this.#file(home, sha256(secret))) : undefined;
+  }
+
+  grants(home: Home): Grant[] {
+    return listFolder(this.#file(home)).flatMap((name) => this.#read(this.#file(home, name)) ?? []);
   }
 
   /** Uses a secret up. Of two who present it at once, one gets the grant. */

@@ -1,7 +1,6 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { refuse } from "#system/problems.ts";
-
-const LOOPBACK_NAMES = ["127.0.0.1", "localhost", "[::1]"];
+import { LOOPBACK_NAMES } from "../hub/address.ts";
 
 function parse(url: string): URL | undefined {
   return URL.canParse(url) ? new URL(url) : undefined;

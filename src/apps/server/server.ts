@@ -10,6 +10,7 @@ import { thisProcess } from "#system/processes.ts";
 import { httpUrl, LOOPBACK, recordServer, runningServer, type ServerRecord, usualPort } from "../hub/address.ts";
 import { mountBoard } from "./board/mount.ts";
 import { type App, followProject, frame, type Site } from "./frame.ts";
+import { type Door, mountGuests } from "./guests.ts";
 import { BODY_LIMITS, limitBody, RATE_LIMITS, rateLimiter } from "./limits.ts";
 import { listen, portOf } from "./listen.ts";
 import { isOwner, issueOwnerToken, SIGN_IN, signIn, signInLink } from "./owner.ts";
@@ -34,12 +35,13 @@ export interface Serving {
 }
 
 function ownersApp(site: Site): App {
-  const countStranger = rateLimiter(RATE_LIMITS.stranger);
-  return frame(site)
+  const count = rateLimiter(RATE_LIMITS.stranger);
+  const countStranger: Door["countStranger"] = ({ env }) => count(env.incoming.socket.remoteAddress ?? "");
+  return mountGuests(frame(site), site, { admitsOwner: true, countStranger })
     .get("/login/:code", signIn)
     .use(async (context, next) => {
       if (isOwner(context.var.project, context.env.incoming)) return next();
-      countStranger(context.env.incoming.socket.remoteAddress ?? "");
+      countStranger(context);
       context.header("WWW-Authenticate", "Bearer");
       return refuse("no-token", "You are not signed in.", SIGN_IN);
     })

@@ -1,0 +1,95 @@
+import type { ServerResponse } from "node:http";
+import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
+import { WebStandardStreamableHTTPServerTransport as Transport } from "@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js";
+import type { HonoRequest } from "hono";
+import type { Project } from "#core/project/project.ts";
+import type { Handover, Handovers } from "./handovers.ts";
+import { type Caller, Hub } from "./hub.ts";
+import { Receipts, relay } from "./receipts.ts";
+import { randomSecret } from "./secrets.ts";
+
+// Each request gets a server of its own, and a session id only ties a client's requests together. So there is no
+// table of sessions to grow, and a client goes on after a restart as if there had been none.
+
+const SESSION = "mcp-session-id";
+
+/** The fields of a JSON-RPC message that are looked at before the SDK checks it. */
+interface Peeked {
+  id?: unknown;
+  method?: unknown;
+  params?: { requestId?: unknown };
+}
+
+export interface HttpCaller extends Omit<Caller, "onHandover"> {
+  /** The project as it was when the request came. */
+  now: Project;
+}
+
+/** The Streamable HTTP transport. */
+export class HttpHub {
+  readonly #hub = new Hub();
+  readonly #receipts = new Receipts();
+  /** Ends a request that is under way, by its session and id. */
+  readonly #running = new Map<string, () => void>();
+
+  /** Applies what a message says about the session's other requests. */
+  #note(session: string, handovers: Handovers, { id, method, params }: Peeked): void {
+    if (method === undefined) this.#receipts.noteAnswer(session, id);
+    if (method === "tools/call") handovers.noteCall(session);
+    if (method !== "notifications/cancelled") return;
+    handovers.noteCancellation(session, params?.requestId);
+    this.#running.get(JSON.stringify([session, params?.requestId]))?.();
+  }
+
+  async answer(request: HonoRequest, outgoing: ServerResponse, caller: HttpCaller): Promise<Response> {
+    const seat = caller.now.actor.name;
+    const session = `${seat} ${request.header(SESSION)?.slice(0, 100) ?? ""}`;
+    const handovers = this.#hub.handoversOf(seat);
+    const body: Peeked | null = request.method === "POST" ? await request.json().catch(() => null) : null;
+    for (const message of [body].flat()) if (message) this.#note(session, handovers, message);
+    if (body?.method === "initialize") outgoing.setHeader(SESSION, randomSecret());
+    if (request.method === "DELETE") {
+      handovers.noteCall(session);
+      this.#receipts.forget(session);
+    }
+
+    const streams = body?.method === "tools/call" && this.#receipts.knows(session);
+    const transport = new Transport({ enableJsonResponse: !streams });
+    const handed: Handover[] = [];
+    let receipt: Promise<void> | undefined;
+    const client: Caller = {
+      project: request.method === "GET" ? caller.project : () => caller.now,
+      check: caller.check,
+      onHandover: (handover, requestId) => {
+        handed.push(Object.assign(handover, { session, requestId, awaitsNextCall: !streams }));
+        if (streams) receipt = this.#receipts.ping(session, transport, requestId);
+      },
+    };
+    const server = this.#hub.server(client);
+    await server.connect(transport);
+    if (outgoing.destroyed) return RESPONSE_ALREADY_SENT;
+
+    const key = JSON.stringify([session, body?.id]);
+    const ended = new Promise<undefined>((resolve) => {
+      const end = (): void => {
+        if (this.#running.get(key) === end) this.#running.delete(key);
+        void server.close();
+        resolve(undefined);
+      };
+      if (body?.method === "tools/call") this.#running.set(key, end);
+      outgoing.on("close", () => {
+        end();
+        for (const handover of handed) this.#receipts.settle(handover, outgoing.writableFinished, receipt);
+      });
+    });
+    const response = await Promise.race([transport.handleRequest(request.raw, { parsedBody: body }), ended]);
+    if (!response) return new Response(null, { status: 202 });
+    if (response.headers.get("content-type") !== "text/event-stream") return response;
+    if (request.method === "GET") {
+      this.#receipts.noteStream(session, transport);
+      this.#hub.keepInformed(server, client, caller.now);
+    }
+    await relay(response, outgoing, () => receipt);
+    return RESPONSE_ALREADY_SENT;
+  }
+}

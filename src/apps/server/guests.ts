@@ -1,0 +1,80 @@
+import type { Context, MiddlewareHandler } from "hono";
+import type { Project } from "#core/project/project.ts";
+import { OWNER } from "#core/project/seats.ts";
+import { refuse } from "#system/problems.ts";
+import { HttpHub } from "../hub/http.ts";
+import { answerJoin } from "../hub/join.ts";
+import { answerWait } from "../hub/oauth/consent.ts";
+import { RESOURCE_METADATA, resourceMetadata, serverMetadata } from "../hub/oauth/discovery.ts";
+import { guestOfToken } from "../hub/passes.ts";
+import type { App, ServerEnv, Site } from "./frame.ts";
+import { BODY_LIMITS, limitBody, RATE_LIMITS, rateLimiter } from "./limits.ts";
+import { bearerOf, isOwnerToken } from "./owner.ts";
+
+export interface Door {
+  /** Whether the owner's token counts here. */
+  admitsOwner: boolean;
+  /** Counts a request that has no token against its sender's limit. */
+  countStranger: (context: Context<ServerEnv>) => void;
+}
+
+function mountPublic(app: App, { countStranger }: Door): void {
+  const stranger: MiddlewareHandler<ServerEnv> = (context, next) => {
+    countStranger(context);
+    return limitBody(BODY_LIMITS.stranger)(context, next);
+  };
+  for (const path of ["/join/*", "/oauth/*", "/.well-known/*"]) app.use(path, stranger);
+  app
+    .get("/join/:code", (context) => answerJoin(context, context.var.project, context.var.origin))
+    .on("GET", [RESOURCE_METADATA, `${RESOURCE_METADATA}/mcp`], (c) => c.json(resourceMetadata(c.var.origin)))
+    .get("/.well-known/oauth-authorization-server", (context) => context.json(serverMetadata(context.var.origin)))
+    .get("/oauth/wait/:ticket", (context) => answerWait(context, context.var.project))
+    .all("/oauth/:step{(?:register|authorize|token|revoke)}", async ({ req, env, var: { project, origin } }) =>
+      (await import("../hub/oauth/endpoints.ts")).answerOAuth(req, env, project, origin),
+    )
+    // Clients probe for other documents, and take a 401 as the end of their search.
+    .all("/.well-known/*", (context) => context.notFound());
+}
+
+function mountMcp(app: App, site: Site, { admitsOwner, countStranger }: Door): void {
+  const hub = new HttpHub();
+  const countSeat = rateLimiter(RATE_LIMITS.seat);
+
+  const identified = (project: Project, token: string | undefined): Project => {
+    const guest = guestOfToken(project, token);
+    if (guest) return { ...project, actor: { name: guest.name, role: guest.role } };
+    if (admitsOwner && isOwnerToken(project, token)) return { ...project, actor: OWNER };
+    const message = token ? "The token is unknown, expired or revoked." : "The hub needs a seat's token.";
+    return refuse("no-token", message, "Sign in with OAuth, or ask the owner for a seat: team hub add NAME");
+  };
+
+  const admit: MiddlewareHandler<ServerEnv> = (context, next) => {
+    const token = bearerOf(context.env.incoming);
+    try {
+      context.set("project", identified(context.var.project, token));
+    } catch (error) {
+      countStranger(context);
+      const metadata = `resource_metadata="${context.var.origin}${RESOURCE_METADATA}/mcp"`;
+      context.header("WWW-Authenticate", `Bearer ${token ? 'error="invalid_token", ' : ""}${metadata}`);
+      throw error;
+    }
+    countSeat(context.var.project.actor.name);
+    return next();
+  };
+
+  app.all("/mcp", admit, limitBody(BODY_LIMITS.seat), (context) => {
+    const token = bearerOf(context.env.incoming);
+    return hub.answer(context.req, context.env.outgoing, {
+      now: context.var.project,
+      project: async () => identified((await site.project()).project, token),
+      check: (project) => void identified(project, token),
+    });
+  });
+}
+
+/** The routes for those who are not the owner: MCP, join links and OAuth. */
+export function mountGuests(app: App, site: Site, door: Door): App {
+  mountPublic(app, door);
+  mountMcp(app, site, door);
+  return app;
+}
