@@ -36,9 +36,12 @@ export function tmuxArguments({ socket }: TmuxServer, ...commands: string[][]): 
   return ["-u", "-S", socket, "-f", "/dev/null", ...chain];
 }
 
+export function tmuxEnvironment(): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name)));
+}
+
 function tryTmux(server: TmuxServer, ...commands: string[][]): Promise<ExecResult> {
-  const inherited = Object.entries(process.env).filter(([name]) => INHERITED.test(name));
-  const env = { ...Object.fromEntries(inherited), [TREE_VARIABLE]: server.mark };
+  const env = { ...tmuxEnvironment(), [TREE_VARIABLE]: server.mark };
   return exec("tmux", tmuxArguments(server, ...commands), { cwd: "/", env, timeoutMs: 30_000 });
 }
 
@@ -113,8 +116,47 @@ export async function typeLine(server: TmuxServer, pane: string, line: string): 
 /** The arguments of a tmux that shows a pane in this terminal, which may be one of the server's own. */
 export function attachArguments(server: TmuxServer, pane: string | undefined): string[] {
   const inside = process.env.TMUX?.startsWith(`${server.socket},`);
-  const destination = pane ? target(pane) : ["-t", `=${SESSION}:`];
+  // A window that is being watched is in a second session too, which tmux might pick for a bare pane id.
+  const destination = ["-t", `=${SESSION}:${pane ? `.${target(pane)[1]}` : ""}`];
   return tmuxArguments(server, [inside ? "switch-client" : "attach-session", ...destination]);
+}
+
+export interface Screen {
+  columns: number;
+  rows: number;
+  /** With its colours. */
+  text: string;
+}
+
+const SIZE = "#{window_width}x#{window_height}";
+
+/** Undefined once the pane is gone. */
+export async function readScreen(server: TmuxServer, pane: string): Promise<Screen | undefined> {
+  const size = ["display-message", "-p", ...target(pane), SIZE];
+  const answer = await ask(server, size, ["capture-pane", "-p", "-e", ...target(pane)]);
+  const [, columns, rows, text] = /^(\d+)x(\d+)\n(.*)\n$/s.exec(answer ?? "") ?? [];
+  return text === undefined ? undefined : { columns: Number(columns), rows: Number(rows), text };
+}
+
+/**
+ * The arguments of a tmux that shows one pane's window and nothing else, in a session that ends with it. That leaves
+ * everyone else's current window alone. Its terminal must have the window's size, which it is told in its title.
+ */
+export function watchArguments(server: TmuxServer, pane: string, name: string): string[] {
+  const options = {
+    "destroy-unattached": "on",
+    status: "off",
+    prefix: "None",
+    mouse: "off",
+    "set-titles": "on",
+    "set-titles-string": SIZE,
+  };
+  return tmuxArguments(
+    server,
+    ["new-session", "-f", "ignore-size", "-E", "-s", name, "cat", "-"],
+    ...Object.entries(options).map((option) => ["set-option", "-t", `=${name}:`, ...option]),
+    ["link-window", "-k", "-s", `=${SESSION}:.${target(pane)[1]}`, "-t", `=${name}:^`],
+  );
 }
 
 /** Says whether a server was running. */

@@ -21,6 +21,10 @@ function messageText(project: Project, message: Message): string {
     bodyOf(project, message),
     ...attachments.map((file) => `Attached: ${file}`),
     ...(kind === "question" ? [`Answer with: team say ${from} --reply-to ${id} "…"`] : []),
+    // A reply in the agent's own window would never reach the board.
+    ...(via && from === "owner" && kind === "message"
+      ? ['The owner sees only what you send with: team say owner "…"']
+      : []),
   ].join("\n");
 }
 

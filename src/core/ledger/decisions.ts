@@ -18,6 +18,18 @@ export interface Decision {
   time: string;
 }
 
+/** The log's sections in Markdown, hand-written ones too, oldest first. */
+export function readDecisions(project: Project): { heading: string; by?: string; time?: string; why: string }[] {
+  const log = readText(ledgerPath(project, DECISIONS_FILE))?.replaceAll("\r\n", "\n") ?? "";
+  return log
+    .split(/^## /m)
+    .slice(1)
+    .map((section) => {
+      const [, heading = "", by, time, why = ""] = /^([^\n]*)\s*(?:(\S+), (\S+)\. Why:\n)?(.*)/s.exec(section) ?? [];
+      return { heading, by, time, why: (by ? why.replace(/^> ?|^<!--.*-->$/gm, "") : why).trim() };
+    });
+}
+
 /** With a `mark`, a decision is recorded only once, however often it is asked for. */
 export async function recordDecision(project: Project, text: string, why: string, mark?: string): Promise<Decision> {
   authorize(project, "plan");

@@ -33,7 +33,8 @@ export function renderAttempt(review: Review): string {
   return `${blocks.filter(Boolean).join("\n\n").replaceAll(ATTEMPT_MARK, "")}\n`;
 }
 
-function attemptsIn(text: string): string[] {
+/** The Markdown of each attempt in a record, newest first. */
+export function attemptsIn(text: string): string[] {
   return text.replaceAll("\r\n", "\n").split(`${ATTEMPT_MARK}\n`).slice(1);
 }
 

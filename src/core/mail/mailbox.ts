@@ -118,11 +118,12 @@ export function isAcknowledged(project: Project, seat: string, id: string): bool
   return existsSync(archived(project, seat, id));
 }
 
-/** A seat's acknowledged mail, newest first, read only as far as it is asked for. */
-export function* acknowledgedMail(project: Project, seat: string): Generator<Message> {
+/** A seat's acknowledged mail, newest first, read only as far as it is asked for. Ids in `skip` are not read. */
+export function* acknowledgedMail(project: Project, seat: string, skip?: Set<string>): Generator<Message> {
   const archive = mailFolder(project, seat, "done");
   for (const period of listFolder(archive).sort().reverse()) {
     for (const name of listFolder(join(archive, period)).sort().reverse()) {
+      if (skip?.has(name.replace(/\.json$/, ""))) continue;
       const message = readJson<Message>(join(archive, period, name));
       if (message) yield message;
     }

@@ -42,10 +42,11 @@ export function hasStoredReport({ stored }: Pick<Snapshot, "stored">, task: Task
   return stored.some((change) => change.kind === "report" && sameId(change.task, task.id));
 }
 
-export async function readSnapshot(project: Project): Promise<Snapshot> {
+/** `read` lets a caller that watches the tasks folder keep the ledger between snapshots. */
+export async function readSnapshot(project: Project, read?: (project: Project) => Promise<Ledger>): Promise<Snapshot> {
   // A report is stored, then clears the old verdict, then sets the status. Read in this order, none is missed.
   const stored = listDeferred(project);
-  const ledger = await currentLedger(project, stored);
+  const ledger = await currentLedger(project, stored, read);
   const open = ledger.tasks.filter(isOpen);
   const reviews = new Map<string, Review>();
   for (const task of open) {

@@ -20,8 +20,11 @@ function isAuthor(project: Project, task: Task): boolean {
   return task.agent === name || (claimant === name && (role !== "pm" || !task.agent));
 }
 
-/** Lets one held commit land. It covers the holds that the latest review shows, and no later commit. */
-export async function approveTask(project: Project, id: string, reason: string): Promise<Review> {
+/**
+ * Lets one held commit land. It covers the holds that the latest review shows, and no later commit.
+ * With `seen`, it is refused unless that is still the reported commit.
+ */
+export async function approveTask(project: Project, id: string, reason: string, seen?: string): Promise<Review> {
   authorize(project, "judge");
   checkSize("message", Buffer.byteLength(reason));
   if (!reason.trim()) refuse(USAGE, "An approval needs its reason.", `Run: team approve ${id} --reason "…"`);
@@ -37,6 +40,13 @@ export async function approveTask(project: Project, id: string, reason: string):
   }
   const candidate = await candidateFor(project, task);
   const { previous: review, commit } = candidate;
+  if (seen && seen !== commit) {
+    refuse(
+      "changed-meanwhile",
+      `${task.id} has been reported again since.`,
+      `Read the new change: team show ${task.id}`,
+    );
+  }
   if (!review)
     refuse("not-reviewed", `The reported commit of ${task.id} has no verdict yet.`, `Get one: team review ${task.id}`);
   if (review.verdict !== "HOLD") {

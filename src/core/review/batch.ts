@@ -7,7 +7,7 @@ import type { ProtectedChange } from "./tamper/protected-changes.ts";
 import type { Trial, TrialPlan } from "./trial.ts";
 
 /** What all trials of one review or one landing share. */
-export interface Batch extends Pick<TrialOptions, "dir" | "fresh"> {
+export interface Batch extends Pick<TrialOptions, "dir" | "fresh" | "tasks"> {
   project: Project;
   base: Level;
   gates: Gate[];
@@ -32,10 +32,10 @@ export function acceptancesOf(candidates: Candidate[]): TrialPlan["acceptances"]
 
 /** Runs the batch's gates on a tree. */
 export function tryTree(batch: Batch, tree: string, options: TrialOptions & Partial<TrialPlan>): Promise<Trial> {
-  const { project, base, gates, fresh } = batch;
+  const { project, base, gates, fresh, tasks } = batch;
   const { acceptances = [], ignoreGates } = options;
   const plan = { tree, parent: base.commit, setup: project.config.setup, gates, acceptances, ignoreGates };
-  return runTrial(project, plan, { fresh, ...options });
+  return runTrial(project, plan, { fresh, tasks, ...options });
 }
 
 export function tryBase(batch: Batch): Promise<Trial> {

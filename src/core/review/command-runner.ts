@@ -10,6 +10,7 @@ import { projectRedactor } from "../project/local-files.ts";
 import { statePath } from "../project/project.ts";
 import { acceptanceProgram, acceptanceResults } from "./acceptance-commands.ts";
 import type { Slot } from "./checkout/pool.ts";
+import { announceCommand } from "./running-commands.ts";
 import { failingTests } from "./test-output.ts";
 import type { Failure } from "./trial.ts";
 
@@ -21,14 +22,16 @@ const TAIL_LINES = 60;
 export class CommandRunner {
   readonly #slot: Slot;
   readonly #label: string;
+  readonly #tasks: string[];
   readonly #logs: string;
   #log = "";
   #count = 0;
 
   /** `label` says in progress lines what is being tested. */
-  constructor(slot: Slot, label: string) {
+  constructor(slot: Slot, label: string, tasks: string[] = []) {
     this.#slot = slot;
     this.#label = label;
+    this.#tasks = tasks;
     this.#logs = statePath(slot.checkout.project, "logs", "gates", timeId());
   }
 
@@ -77,6 +80,8 @@ export class CommandRunner {
     const { checkout, noteRunning } = this.#slot;
     this.#log = join(this.#logs, `${++this.#count}-${kind}.log`);
     const finish = checkout.project.observer.step(`${this.#label}: ${name}`, this.#log);
+    const running = { tasks: this.#tasks, label: this.#label, command: name, log: this.#log };
+    const withdraw = announceCommand(checkout.project, running);
     let outcome: string | undefined;
     try {
       const command: [string, ...string[]] = ["bash", ...args];
@@ -93,6 +98,7 @@ export class CommandRunner {
       outcome = commandOutcome(end);
       return end;
     } finally {
+      withdraw();
       finish(outcome);
     }
   }

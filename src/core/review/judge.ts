@@ -76,7 +76,8 @@ async function greenReviews(batch: Batch, layers: Layer[], trial: Trial): Promis
  * Stacks the candidates on the base in the order given and tests them as one. It takes out each that fails or is held,
  * until what is left is green. One candidate alone is never postponed.
  */
-export async function judge(batch: Batch, candidates: Candidate[]): Promise<Judgement> {
+export async function judge(shared: Batch, candidates: Candidate[]): Promise<Judgement> {
+  const batch = { ...shared, tasks: candidates.map(({ task }) => task.id) };
   const judgement: Judgement = { passed: [], rejected: [], postponed: [] };
   let layers: Layer[] = [];
   let queue = candidates;

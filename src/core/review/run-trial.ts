@@ -13,6 +13,8 @@ import type { GateRun, Trial, TrialPlan } from "./trial.ts";
 export interface TrialOptions {
   /** Says in progress lines what is being tested. */
   label: string;
+  /** The tasks whose verdict waits for it. */
+  tasks?: string[];
   /** A checkout of the user's choosing, in place of one from the pool. */
   dir?: string;
   /** Uses neither stored evidence nor a kept setup. */
@@ -90,7 +92,7 @@ export async function runTrial(project: Project, plan: TrialPlan, options: Trial
       const meanwhile = stored();
       if (meanwhile) return meanwhile;
       const commit = await scratchCommit(project, plan.tree, [plan.parent]);
-      return runOnBench({ slot, runner: new CommandRunner(slot, label), commit }, plan, fresh);
+      return runOnBench({ slot, runner: new CommandRunner(slot, label, options.tasks), commit }, plan, fresh);
     })
   );
 }

@@ -19,18 +19,31 @@ export interface Up {
   problems: Problem[];
 }
 
-function pmPrompt({ name }: Project): string {
+export interface UpOptions {
+  fresh?: boolean;
+  /** The owner is at the board's chat, and not at the PM's window. */
+  inChat?: boolean;
+}
+
+const IN_WINDOW = "If the ledger has no open task, ask the owner, who reads this window, what they want done.";
+
+const IN_CHAT = `The owner is at the board in a browser and does not read this window. Write to them with \`team say owner "…"\`, in short Markdown.
+Begin with a greeting that says in two lines where the project stands.
+If it has no tasks yet, finish its set-up with them in chat: run \`team doctor\`, propose what it finds missing (gates
+above all), apply what they agree to with \`team config set\`, and ask what they want built first.`;
+
+function pmPrompt({ name }: Project, inChat = false): string {
   return `You are the PM of the project ${name}, and \`team up\` has started you in your own window.
 
 Run \`team digest\` and see to what it lists. Then end your turn: do not poll or sleep.
 The pulse reviews each report, returns failures to their workers and starts dead ones again.
 It sends you a message when there is something to merge, start or decide.
-If the ledger has no open task, ask the owner, who reads this window, what they want done.
+${inChat ? IN_CHAT : IN_WINDOW}
 `;
 }
 
 /** Brings back from disk all that should be running: workers that were cut off, the PM and the pulse. */
-export async function up(project: Project, { fresh }: { fresh?: boolean } = {}): Promise<Up> {
+export async function up(project: Project, { fresh, inChat }: UpOptions = {}): Promise<Up> {
   authorize(project, "dispatch");
   const problems: Problem[] = [];
   const collect = (error: unknown): undefined => {
@@ -47,7 +60,7 @@ export async function up(project: Project, { fresh }: { fresh?: boolean } = {}):
     resumed.push(...(result?.resumed ?? []));
     problems.push(...(result?.problems ?? []));
   }
-  const pm = await startPm(project, { prompt: pmPrompt(project), fresh }).catch(collect);
+  const pm = await startPm(project, { prompt: pmPrompt(project, inChat), fresh }).catch(collect);
   const pulse = await startPulse(project);
   return { pm: { running: pm !== undefined, started: pm?.started ?? false }, pulse, resumed, problems };
 }

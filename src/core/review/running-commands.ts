@@ -1,0 +1,31 @@
+import { readJsonFolder, remove, writeJson } from "#system/files.ts";
+import { nonce } from "#system/ids.ts";
+import { isAlive, type ProcessId, thisProcess } from "#system/processes.ts";
+import { type Project, statePath } from "../project/project.ts";
+
+/** A setup, gate or acceptance under way, so that another process can follow its log. */
+export interface RunningCommand {
+  /** The tasks whose verdict waits for it. */
+  tasks: string[];
+  /** What is being tested. */
+  label: string;
+  command: string;
+  log: string;
+}
+
+export function runningFolder(project: Project): string {
+  return statePath(project, "running");
+}
+
+/** The function returned marks its end. */
+export function announceCommand(project: Project, command: RunningCommand): () => void {
+  const file = `${runningFolder(project)}/${nonce()}.json`;
+  writeJson(file, { ...command, runner: thisProcess() });
+  return () => remove(file);
+}
+
+export function runningCommands(project: Project): RunningCommand[] {
+  return readJsonFolder<RunningCommand & { runner: ProcessId }>(runningFolder(project)).filter(({ runner }) =>
+    isAlive(runner),
+  );
+}
