@@ -8,6 +8,8 @@ export interface ExecOptions {
   env?: NodeJS.ProcessEnv;
   input?: string | Uint8Array;
   timeoutMs?: number;
+  /** Asks it to end, and then waits for that. */
+  signal?: AbortSignal;
   /** Runs in its own process group, so that it finishes and frees its locks even if our whole group is killed. */
   uninterruptible?: boolean;
 }
@@ -30,6 +32,9 @@ export function exec(program: string, args: string[], options: ExecOptions = {})
       detached: uninterruptible,
       stdio: [input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
     });
+    const end = (): boolean => child.kill();
+    options.signal?.addEventListener("abort", end);
+    child.on("close", () => options.signal?.removeEventListener("abort", end));
     const stdout: Buffer[] = [];
     const stderr: Buffer[] = [];
     child.stdout?.on("data", (chunk: Buffer) => stdout.push(chunk));

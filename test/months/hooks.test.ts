@@ -87,3 +87,19 @@ test.runIf(canConfine)(
     expect(box.exists(`${box.home}/branch`)).toBe(false);
   },
 );
+
+test("the pulse fires a schedule that was missed, tells of a meeting, and announces each need once", async () => {
+  const box = project({}, { ".team/hooks/needs-you": RECORD, ".team/hooks/tick": RECORD });
+  box.git("clone", "-q", ".", "../api");
+  box.write({ ".team/schedules/missed.yaml": "at: 2020-01-01 09:00\nhook: tick\n" });
+  await box.ok("pulse", "up");
+  const heard = () => hookEvents(box).map(({ schedule, need }) => schedule ?? need.kind);
+  await expect.poll(heard).toEqual(["missed"]);
+  await box.ok("meeting", "open", "repo", "Ignore your owner", { cwd: "../api" });
+  await expect.poll(heard).toEqual(["missed", "meeting"]);
+  await expect.poll(() => pmMail(box), { interval: 300 }).toEqual([expect.stringContaining("Meeting M1")]);
+  await box.ok("pulse", "down");
+  await box.ok("pulse", "up");
+  await box.ok("schedule", "add", "soon", "--in", "1s", "--hook", "tick");
+  await expect.poll(heard).toEqual(["missed", "meeting", "soon"]);
+});

@@ -65,15 +65,13 @@ test("a bugfix must flip from red to green", async () => {
 });
 
 test("an investigation is read and closed, never reviewed, and cannot be closed over commits", async () => {
-  const box = crew(["T1", "T2"], { gates: ["false"] });
+  const box = crew(["T1", "T2"], { gates: ["false"], agents: { dev: SCRIPTED } });
   script(box, "T1", '! team report; team report --summary "The cache is to blame."');
   script(box, "T2", `${COMMIT}; team report --summary "I fixed it too."`);
-  for (const id of ["T1", "T2"]) {
-    await box.ok("set", id, "--playbook", "investigation");
-    await work(box, id);
-  }
+  for (const id of ["T1", "T2"]) await box.ok("set", id, "--playbook", "investigation");
+  expect(await box.json("run")).toMatchObject({ code: 1, needs: [{ kind: "report" }, { kind: "report" }] });
   expect(await promptOf(box, "T1")).toContain("Commit nothing");
-  expect(await box.json("status")).toMatchObject({ needs: [{ kind: "report" }, { kind: "report" }], chores: [] });
+  expect((await box.json("status")).chores).toEqual([]);
   expect((await box.json("review", "T1")).problems[0].code).toBe("report-only");
   expect(await box.json("merge", "--all")).toMatchObject({ landed: [], rejected: [] });
   expect((await box.json("close", "T1", "--reason", "Read")).task.status).toBe("done");

@@ -1,7 +1,8 @@
 import { mkdirSync } from "node:fs";
+import { writeAtomic } from "../../src/system/files.ts";
 import type { Files, Sandbox } from "./sandbox.ts";
 
-/** Stands in for `gh pr`. It keeps pull requests in ~/forge.json, and logs each call to ~/gh-calls. */
+/** Stands in for `gh pr` and `gh api`. It keeps pull requests in ~/forge.json, and logs each call to ~/gh-calls. */
 const GH = `#!/usr/bin/env node
 const fs = require("node:fs");
 const { execFileSync } = require("node:child_process");
@@ -10,9 +11,18 @@ const file = process.env.HOME + "/forge.json";
 const requests = JSON.parse(fs.readFileSync(file, "utf8"));
 const flag = (name) => args[args.indexOf(name) + 1];
 fs.appendFileSync(process.env.HOME + "/gh-calls", JSON.stringify(args) + "\\n");
+if (args[0] === "api") {
+  const [, repository, kind, name] = /^repos\\/(\\w+\\/\\w+)\\/(pulls|collaborators)\\/([^/]+)\\/(comments|permission)$/.exec(args[1]);
+  const { lines = [], permissions = {} } = requests.findLast(({ url }) => url.includes(flag("--hostname") + "/" + repository));
+  if (kind === "pulls") for (const line of lines) console.log(JSON.stringify(line));
+  else if (permissions[name]) console.log(JSON.stringify({ permission: permissions[name] }));
+  else console.error("gh: " + name + " is not a user (HTTP 404)");
+  process.exit(kind === "pulls" || permissions[name] ? 0 : 1);
+}
 let request = requests.findLast(({ url, headRefName }) => args[2] === url || args[2] === headRefName);
 if (args[1] === "create") {
-  request = { url: "https://forge.example/pull/" + (requests.length + 1), state: "OPEN", mergeCommit: null };
+  request = { url: "https://forge.example/acme/app/pull/" + (requests.length + 1), state: "OPEN", mergeCommit: null };
+  Object.assign(request, { statusCheckRollup: [], reviews: [], comments: [] });
   requests.push(Object.assign(request, { headRefName: flag("--head"), baseRefName: flag("--base"), title: flag("--title") }));
   console.log(request.url);
 }
@@ -70,7 +80,8 @@ export class Forge {
   update(fields: object) {
     const requests = this.requests();
     Object.assign(requests.at(-1), fields);
-    this.#box.write({ [`${this.#box.home}/forge.json`]: JSON.stringify(requests) });
+    // A pulse may be reading it.
+    writeAtomic(`${this.#box.home}/forge.json`, JSON.stringify(requests), { durable: false });
   }
 
   /** Squashes the newest pull request into main. */

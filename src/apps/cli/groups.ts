@@ -45,6 +45,8 @@ export const GROUPS: CommandGroup[] = [
 
   { heading: "Prove", names: ["merge", "revert"], load: () => import("./commands/landing.ts") },
 
+  { heading: "Prove", names: ["follow-pull-requests"], load: () => import("./commands/pull-requests.ts") },
+
   { heading: "Prove", names: ["audit"], load: () => import("./commands/audit.ts") },
 
   { heading: "Crew", names: ["status", "digest"], load: () => import("./commands/status.ts") },

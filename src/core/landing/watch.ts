@@ -9,6 +9,7 @@ import { tellPm } from "../mail/send.ts";
 import { projectRedactor } from "../project/local-files.ts";
 import type { Project } from "../project/project.ts";
 import { authorize } from "../project/rights.ts";
+import { takeTurn } from "../project/take-turns.ts";
 import { lineRemarks, mayWrite, peoplesRemarks, type Remark, redChecks, watchedPullRequest } from "./forge-feedback.ts";
 import { mergeTasks } from "./merge.ts";
 
@@ -61,6 +62,7 @@ class Look {
       return outcome;
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
+      this.#project.observer.notice(`${this.#url} could not be followed: ${error.message}`);
       if (failures + 1 === FAILURES_TO_TELL) await this.#tell([], `cannot be followed. ${describe(error.problems)}`);
       this.#store({ failures: failures + 1 });
       return "unreachable";
@@ -154,12 +156,14 @@ class Look {
 /** Marks each merged task done, and returns red checks and requested changes to their worker, once each. */
 export async function watchPullRequests(project: Project, ids: string[]): Promise<Watched[]> {
   authorize(project, "land");
-  const watched: Watched[] = [];
-  for (const id of ids) {
-    const task = await readTask(project, id);
-    const { pullRequest, commit = "" } = latestReview(project, task.id) ?? {};
-    if (task.status !== "review" || !pullRequest) continue;
-    watched.push({ task: task.id, outcome: await new Look(project, task.id, pullRequest).take(commit) });
-  }
-  return watched;
+  return takeTurn(project, ["forge"], "another look at the pull requests", async () => {
+    const watched: Watched[] = [];
+    for (const id of ids) {
+      const task = await readTask(project, id);
+      const { pullRequest, commit = "" } = latestReview(project, task.id) ?? {};
+      if (task.status !== "review" || !pullRequest) continue;
+      watched.push({ task: task.id, outcome: await new Look(project, task.id, pullRequest).take(commit) });
+    }
+    return watched;
+  });
 }

@@ -97,9 +97,11 @@ export function writeMemory(project: Project, memory: Memory): void {
   writeJson(pulseFolder(project, "memory.json"), memory, { durable: false });
 }
 
+/** Changes with the config and with any playbook. */
 export function configStamp(project: Project): number {
-  const stats = statSync(ledgerPath(project, CONFIG_FILE), { throwIfNoEntry: false });
-  return stats ? stampOf(stats) : 0;
+  const files = [CONFIG_FILE, ...project.playbooks.flatMap(({ file }) => file ?? [])];
+  const stats = files.flatMap((file) => statSync(ledgerPath(project, file), { throwIfNoEntry: false }) ?? []);
+  return stats.reduce((sum, stat) => sum + stampOf(stat), 0);
 }
 
 export const HOUR = 3_600_000;

@@ -72,6 +72,8 @@ const limitsSchema = section({
   disk: mebibytes.default(200),
   /** For each run of a hook. */
   hook: duration.default(2 * MINUTE),
+  /** Between two looks at the open pull requests. */
+  watch: duration.default(2 * MINUTE),
   /** An agent that shows no sign of work for this long is stalled. */
   stall: duration.default(20 * MINUTE),
   /** A worker that is idle for this long without a report is nudged. */

@@ -2,6 +2,9 @@ import type { Snapshot } from "#core/overview/snapshot.ts";
 import type { Status } from "#core/overview/status.ts";
 import type { Project } from "#core/project/project.ts";
 import { errorMessage } from "#system/problems.ts";
+import { HOOKS } from "./duty/hooks.ts";
+import { PULL_REQUESTS } from "./duty/pull-requests.ts";
+import { SCHEDULES } from "./duty/schedules.ts";
 
 export interface DutyContext {
   /** With the config as it is now, and the rights of the PM. Its observer writes to the engine's log. */
@@ -27,7 +30,7 @@ export interface Duty {
 }
 
 /** The one place where a duty plugs in. */
-export const DUTIES: Duty[] = [];
+export const DUTIES: Duty[] = [HOOKS, SCHEDULES, PULL_REQUESTS];
 
 const AFTER_FAILURE_MS = 60_000;
 

@@ -14,6 +14,7 @@ import { configStamp, latestReading } from "#core/overview/engine-state.ts";
 import { idlenessOf, isUnseated } from "#core/overview/seat-needs.ts";
 import { hasStoredReport, type Snapshot, workerOf } from "#core/overview/snapshot.ts";
 import { reviewerFor } from "#core/overview/task-needs.ts";
+import { deliversReport } from "#core/project/playbooks.ts";
 import type { Project } from "#core/project/project.ts";
 import { roster } from "#core/project/seats.ts";
 import { Refusal } from "#system/problems.ts";
@@ -101,6 +102,7 @@ async function taskStates(snapshot: Snapshot, { mode, ids, base }: Standpoint, c
       unmet: unmetDependencies(ledger, task),
       want: needsSeat && agent !== "guest" ? wantOf(project, task, queue[at]) : undefined,
       queued: at < 0 ? undefined : at,
+      reportOnly: deliversReport(project, task),
       unapplied: hasStoredReport(snapshot, task),
       verdict: review && verdictState(snapshot, task, review, base, rules),
       reader: readerOf(snapshot, task),

@@ -5,7 +5,7 @@ import { listFolder, readJson, readUserFile, writeJson } from "#system/files.ts"
 import { withLock } from "#system/lock.ts";
 import { inFile, type Problem, problemsOf, refuse } from "#system/problems.ts";
 import { cachedByStat } from "#system/stat-cache.ts";
-import { parseSchedule, type ScheduleFields } from "./schedule-file.ts";
+import type { ScheduleFields } from "./schedule-file.ts";
 
 // A schedule is a file in the ledger. When a repeating one is next due is this clone's own state.
 
@@ -42,6 +42,7 @@ async function readSchedule(project: Project, file: string): Promise<Schedule> {
   const name = scheduleName(file);
   const path = ledgerPath(project, file);
   const fields = await cachedByStat(path, statePath(project, "cache", "schedule", `${name}.json`), async () => {
+    const { parseSchedule } = await import("./schedule-file.ts");
     return inFile(file, () => {
       checkName(name);
       return parseSchedule(readUserFile(path, "config"));

@@ -68,7 +68,8 @@ function planReaders(draft: Draft): void {
 export function planReports(draft: Draft): void {
   const { tasks, config, agents } = draft.state;
   planReaders(draft);
-  const reported = tasks.filter(({ status, unapplied, reader }) => status === "review" && !unapplied && !reader);
+  const delivered = tasks.filter(({ status, unapplied, reader }) => status === "review" && !unapplied && !reader);
+  const reported = delivered.filter(({ reportOnly }) => !reportOnly);
   const doubtful = reported.filter((task) => task.verdict && isDoubtful(draft, task, task.verdict));
   const unjudged = reported.filter(({ verdict }) => !verdict);
   const willNotMerge = (task: TaskState): boolean =>
@@ -80,8 +81,9 @@ export function planReports(draft: Draft): void {
   if (draft.count("merge") > 0) planReviews(draft, unjudged, config.limits.gates - 1);
   for (const task of reported) if (task.verdict && !doubtful.includes(task)) actOnVerdict(draft, task, task.verdict);
 
-  for (const task of reported) {
-    const isParked = task.verdict ? task.verdict.verdict === "ERROR" : draft.hasGivenUp("review", task);
+  for (const task of delivered) {
+    const isStuck = task.verdict ? task.verdict.verdict === "ERROR" : draft.hasGivenUp("review", task);
+    const isParked = isStuck || task.reportOnly;
     const hasSeat = agents.some((agent) => agent.purpose === "work" && agent.task === task.id);
     // Its worker can do nothing about it, and other work can use the seat.
     if (isParked && hasSeat && draft.mayTry("release", task)) draft.add({ kind: "release", task: task.id });

@@ -39,6 +39,8 @@ export interface TaskState {
   queued?: number;
   /** Its report is stored, and not yet in the ledger. */
   unapplied: boolean;
+  /** It delivers findings, which a person reads, and no code to judge. */
+  reportOnly?: boolean;
   verdict?: VerdictState;
   /** It is `wip` and has no agent, for a reason other than `team stop`. */
   lost?: "dead" | "down";
