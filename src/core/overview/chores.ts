@@ -40,7 +40,7 @@ export function readyTasks(snapshot: Snapshot): Task[] {
 export function choresOf(snapshot: Snapshot, ready = readyTasks(snapshot)): Chore[] {
   const lists: Record<Chore["kind"], Task[]> = { merge: [], review: [], rework: [], dispatch: ready };
   for (const task of snapshot.open.filter(({ status }) => status === "review").sort(byUrgency)) {
-    if (deliversReport(snapshot.project, task)) continue;
+    if (deliversReport(snapshot.project, task) || snapshot.unasked.has(task.id)) continue;
     const review = snapshot.reviews.get(task.id);
     if (review && mayLand(review) && !review.pullRequest) lists.merge.push(task);
     else if (isTended(snapshot)) continue;

@@ -1,3 +1,5 @@
+import type { SignIn } from "../project/sign-ins.ts";
+
 export type NeedKind =
   | "hold"
   | "question"
@@ -9,6 +11,10 @@ export type NeedKind =
   | "report"
   /** Unread turns. */
   | "meeting"
+  /** A guest's commit, which runs here only once it is asked for. */
+  | "guest-work"
+  /** An OAuth client asks for a seat. */
+  | "sign-in"
   | "dialog"
   | "dead"
   | "stalled"
@@ -38,6 +44,7 @@ export interface Need {
   seat?: string;
   /** The id of a question. */
   question?: string;
+  signIn?: SignIn;
   /** One line. */
   message: string;
   /** The command to run, or advice that ends with it. */
@@ -51,5 +58,15 @@ export type Unranked = Omit<Need, "blocks" | "for"> & Partial<Pick<Need, "blocks
 
 /** These call for a judgement. The other kinds call for a repair. */
 export function isDecision({ kind }: Need): boolean {
-  return ["hold", "question", "blocked", "failed", "pull-request", "report", "meeting"].includes(kind);
+  return [
+    "hold",
+    "question",
+    "blocked",
+    "failed",
+    "pull-request",
+    "report",
+    "guest-work",
+    "sign-in",
+    "meeting",
+  ].includes(kind);
 }

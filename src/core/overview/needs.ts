@@ -19,6 +19,15 @@ function questionNeeds({ questions }: Snapshot): Unranked[] {
   }));
 }
 
+/** The client's own name is a stranger's text, and stays out of a message that the PM may read. */
+function signInNeeds({ signIns }: Snapshot): Unranked[] {
+  return signIns.map((signIn) => ({
+    ...{ key: `sign-in:${signIn.id}`, kind: "sign-in", for: "owner", since: signIn.time, signIn },
+    message: `An MCP client at ${signIn.redirectHost} asks for a seat.`,
+    next: `If you started this yourself: team hub approve ${signIn.id}`,
+  }));
+}
+
 function ledgerNeeds({ ledger, open }: Snapshot): Unranked[] {
   const faults = ledgerProblems(ledger).map(({ code, message, fix, file, line }): Unranked => {
     const holder = ledger.unreadable.find(({ problems }) => problems.some((problem) => problem.file === file));
@@ -107,6 +116,7 @@ export function needsOf(snapshot: Snapshot): Need[] {
     ...projectNeeds(snapshot),
     ...questionNeeds(snapshot),
     ...meetingNeeds(snapshot),
+    ...signInNeeds(snapshot),
     ...seatNeeds(snapshot),
     ...snapshot.open.flatMap((task) => taskNeed(snapshot, task) ?? []),
     ...refusalNeeds(snapshot),

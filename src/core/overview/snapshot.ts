@@ -10,6 +10,8 @@ import { listDeferred, type StoredDeferred } from "../mail/deferred.ts";
 import { type Message, unreadMail } from "../mail/mailbox.ts";
 import { openQuestions } from "../mail/send.ts";
 import { isBaseCheckedOut, type Project } from "../project/project.ts";
+import { pendingSignIns, type SignIn } from "../project/sign-ins.ts";
+import { type GuestWork, unaskedGuestWork } from "../review/guest-work.ts";
 import { currentLedger } from "./current-ledger.ts";
 import { type Memory, type Presence, presenceOf, readMemory, standbySince } from "./engine-state.ts";
 
@@ -24,6 +26,9 @@ export interface Snapshot {
   stored: StoredDeferred[];
   /** The verdict of each task in review that has one, by its id. */
   reviews: Map<string, Review>;
+  /** The tasks in review whose commit may not be run here yet, by id. */
+  unasked: Map<string, GuestWork>;
+  signIns: SignIn[];
   seats: SeatStatus[];
   pm: SeatStatus;
   room: Room;
@@ -49,9 +54,13 @@ export async function readSnapshot(project: Project, read?: (project: Project) =
   const ledger = await currentLedger(project, stored, read);
   const open = ledger.tasks.filter(isOpen);
   const reviews = new Map<string, Review>();
+  const unasked = new Map<string, GuestWork>();
   for (const task of open) {
-    const review = task.status === "review" && !hasStoredReport({ stored }, task) && latestReview(project, task.id);
+    if (task.status !== "review" || hasStoredReport({ stored }, task)) continue;
+    const review = latestReview(project, task.id);
     if (review) reviews.set(task.id, review);
+    const work = unaskedGuestWork(project, task);
+    if (work) unasked.set(task.id, work);
   }
   const seats = seatStatuses(project, ledger);
   const questions = openQuestions(project).filter(({ to, task: id }) => {
@@ -59,7 +68,8 @@ export async function readSnapshot(project: Project, read?: (project: Project) =
     return (to === "pm" || to === "owner") && (!task || isOpen(task));
   });
   return {
-    ...{ project, now: Date.now(), ledger, open, stored, reviews, seats, questions },
+    ...{ project, now: Date.now(), ledger, open, stored, reviews, unasked, seats, questions },
+    signIns: pendingSignIns(project),
     pm: seatStatus(project, ledger, "pm"),
     room: readRoom(project, { ...ledger, tasks: open }, seats, (id) => reviews.get(id)),
     queue: readQueue(project),

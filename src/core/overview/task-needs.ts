@@ -5,6 +5,7 @@ import type { Task } from "../ledger/task.ts";
 import { sameId } from "../ledger/task-id.ts";
 import { deliversReport, readAndClose } from "../project/playbooks.ts";
 import { roster } from "../project/seats.ts";
+import { guestWorkProblem } from "../review/guest-work.ts";
 import { type Attempt, configStamp, latestReading } from "./engine-state.ts";
 import type { Unranked } from "./need.ts";
 import { hasStoredReport, isTended, isUp, type Snapshot, workerOf } from "./snapshot.ts";
@@ -86,6 +87,18 @@ export function taskNeed(snapshot: Snapshot, task: Task): Unranked | undefined {
       message,
       next: readAndClose(id),
       since: report?.time,
+    };
+  }
+  const work = snapshot.unasked.get(id);
+  if (work) {
+    const { message, fix } = guestWorkProblem(task, work);
+    return {
+      key: `guest-work:${id}:${work.commit}`,
+      kind: "guest-work",
+      task: id,
+      seat: work.seat,
+      message,
+      next: fix,
     };
   }
   const review = snapshot.reviews.get(id);
