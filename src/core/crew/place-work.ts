@@ -12,7 +12,7 @@ import { may } from "../project/rights.ts";
 import { roster } from "../project/seats.ts";
 import { launchProblems } from "./launch.ts";
 import { dequeue, enqueue, readQueue, stillWaits, type WorkRequest } from "./queue.ts";
-import { findRoom } from "./room.ts";
+import { findRoom, type Room } from "./room.ts";
 import { readRoom, wantOf } from "./room-reading.ts";
 import { withCrewLock } from "./seat-record.ts";
 import { settle } from "./settle.ts";
@@ -50,11 +50,12 @@ export async function placeWork(
   task: Task,
   request: Omit<WorkRequest, "id">,
   queue: boolean,
+  room: Room = readRoom(project, ledger),
 ): Promise<Placed> {
   requirePlaybook(project, task);
   const guest = mailedSeat(project, task, request.seat);
   const want = wantOf(project, task, request);
-  const { place, blockers = [] } = guest ? {} : findRoom(project.config, readRoom(project, ledger), want);
+  const { place, blockers = [] } = guest ? {} : findRoom(project.config, room, want);
   const waiting = [...(want.continuing ? [] : dependencyProblems(ledger, task)), ...blockers];
   const faults = guest ? [] : await launchProblems(project, place?.seat ?? want.seat, task);
   refuseAny(queue ? faults : [...waiting, ...faults]);
@@ -76,6 +77,7 @@ export async function placeWork(
 export async function drainQueue(project: Project, until?: string): Promise<Started[]> {
   const started: Started[] = [];
   let ledger: Ledger | undefined;
+  let room: Room | undefined;
   for (const entry of readQueue(project)) {
     const { id, seat, model } = entry;
     if (until && sameId(id, until)) break;
@@ -86,7 +88,8 @@ export async function drainQueue(project: Project, until?: string): Promise<Star
       continue;
     }
     try {
-      const placed = await placeWork(project, ledger, task, { seat, model }, true);
+      room ??= readRoom(project, ledger);
+      const placed = await placeWork(project, ledger, task, { seat, model }, true, room);
       if ("waiting" in placed) continue;
       project.observer.notice(`${task.id} had its turn, and went to ${placed.seat.name}.`);
       started.push(placed);
@@ -97,6 +100,7 @@ export async function drainQueue(project: Project, until?: string): Promise<Star
       project.observer.notice(`${id} has left the queue. ${error.message} Try again: team dispatch ${id}`);
     }
     ledger = undefined;
+    room = undefined;
   }
   return started;
 }
