@@ -8,9 +8,7 @@ import { landedOn } from "../support/submit.ts";
 
 // `npm run soak` sets the full size. SOAK_SEED picks other tasks and other kills.
 const FULL = process.env.SOAK === "full";
-const SIZE = FULL
-  ? { tasks: 200, seats: 8, pauseMs: 1000 }
-  : { tasks: 8, seats: 3, pauseMs: 350 };
+const SIZE = FULL ? { tasks: 200, seats: 8, pauseMs: 1000 } : { tasks: 8, seats: 3, pauseMs: 350 };
 const SEED = Number(process.env.SOAK_SEED ?? 1);
 const STUCK_MS = 280_000;
 
