@@ -27,6 +27,21 @@ function testNamed(text: string, name: string): string | undefined {
     .trimEnd();
 }
 
+/** The lines that both versions begin and end with are left unmarked, so that the eye goes to the rest. */
+function marked(old: string[], now: string[]): string {
+  const shortest = Math.min(old.length, now.length);
+  let [head, tail] = [0, 0];
+  while (head < shortest && old[head] === now[head]) head++;
+  while (head + tail < shortest && old.at(-1 - tail) === now.at(-1 - tail)) tail++;
+  const mark = (sign: string, lines: string[]): string[] => lines.map((line) => `${sign} ${line}`);
+  return [
+    ...mark(" ", old.slice(0, head)),
+    ...mark("-", old.slice(head, old.length - tail)),
+    ...mark("+", now.slice(head, now.length - tail)),
+    ...mark(" ", old.slice(old.length - tail)),
+  ].join("\n");
+}
+
 function beforeAndAfter(name: string, changes: ProtectedChange[]): string | undefined {
   for (const { path, oldText } of changes) {
     const old = testNamed(oldText, name);
@@ -37,7 +52,7 @@ function beforeAndAfter(name: string, changes: ProtectedChange[]): string | unde
       .find(Boolean);
     // An old test that was renamed, or that stands unchanged, is better seen in the diff.
     if (!now || now === old) return undefined;
-    return `${code(name)} in ${code(path)}, before and after:\n\n${fence(`${old.replace(/^/gm, "- ")}\n${now.replace(/^/gm, "+ ")}`, "diff")}`;
+    return `${code(name)} in ${code(path)}, before and after:\n\n${fence(marked(old.split("\n"), now.split("\n")), "diff")}`;
   }
   return undefined;
 }
