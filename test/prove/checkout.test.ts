@@ -85,6 +85,7 @@ test("evidence is reused until the tree or the commands change, and a slow gate 
   await box.ok("review", "T1");
   expect(gateRuns(box)).toBe(1);
   await box.ok("set", "T1", "--accept", "test -e a");
+  expect((await box.json("show", "T1")).review.stale).toBe(true);
   await box.ok("review", "T1");
   box.commit({ other: "" });
   await box.ok("review", "T1");

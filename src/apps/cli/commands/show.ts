@@ -42,7 +42,12 @@ function evidence({ task, review, report }: TaskDetail): string {
     return report?.status === "done" ? `None yet. Get it: team review ${task.id}` : "";
   }
   return [
-    review.stale && paint("yellow", `This is about an earlier commit. Review the new one: team review ${task.id}`),
+    review.stale &&
+      paint("yellow", `Stale: the commit, the brief or the gates have changed since. Run: team review ${task.id}`),
+    task.status === "done" &&
+      !task.doneBy &&
+      !review.batch &&
+      paint("red", "It says done, but this never landed. Run: team audit"),
     reviewText(review),
     !review.ranHere && !review.stale && paint("dim", "  From the record in the ledger; team audit checks it."),
     task.status === "review" && !review.stale && afterVerdict(review),
