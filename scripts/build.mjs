@@ -1,6 +1,7 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "rolldown";
+import { buildWeb } from "./build-web.mjs";
 import { addLoader } from "./bytecode.mjs";
 import { licencesOf } from "./licences.mjs";
 
@@ -8,6 +9,7 @@ const root = join(import.meta.dirname, "..");
 const { version } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
 
 rmSync(join(root, "dist"), { recursive: true, force: true });
+const web = buildWeb(root);
 const cli = await build({
   cwd: root,
   input: { main: "src/apps/cli/main.ts" },
@@ -39,6 +41,6 @@ for (const name of ["pi-extension", "opencode-plugin"]) {
     output: { file: `dist/${name}.js`, format: "esm" },
   });
 }
-writeFileSync(join(root, "dist", "THIRD-PARTY-LICENSES.txt"), licencesOf(cli));
+writeFileSync(join(root, "dist", "THIRD-PARTY-LICENSES.txt"), licencesOf(await web, cli));
 
 addLoader(join(root, "dist"));

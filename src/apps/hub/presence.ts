@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { seatStatus } from "#core/crew/seat-status.ts";
+import type { Ledger } from "#core/ledger/ledger.ts";
 import { countUnread, isListening } from "#core/mail/mailbox.ts";
 import { currentLedger } from "#core/overview/current-ledger.ts";
 import { readGuest } from "#core/project/guests.ts";
@@ -77,8 +78,8 @@ export function forgetPresence(project: Project, seat: string): void {
 }
 
 /** Every seat. What we see of an agent that runs here counts for more than what it says. */
-export async function teamPresence(project: Project): Promise<Presence[]> {
-  const ledger = await currentLedger(project);
+export async function teamPresence(project: Project, known?: Ledger): Promise<Presence[]> {
+  const ledger = known ?? (await currentLedger(project));
   const underWay = ledger.tasks.filter(({ status }) => status === "wip");
   return roster(project).map((name) => {
     const guest = readGuest(project, name);

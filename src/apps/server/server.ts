@@ -77,7 +77,7 @@ async function start(project: Project, { port, host }: ServeOptions): Promise<Se
   const ownUrls: string[] = [];
   const site: Site = { project: followProject(project), urls: ({ config }) => [config.publicUrl, ...ownUrls] };
   const app = ownersApp(site);
-  const onUpgrade = guardUpgrades(site, mountBoard(app, site));
+  const onUpgrade = guardUpgrades(site, mountBoard(app));
   const local = (await listenOnLoopback(project, app, port)).on("upgrade", onUpgrade);
   const record = { port: portOf(local), host, process: thisProcess() };
   try {

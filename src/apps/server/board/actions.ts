@@ -1,0 +1,143 @@
+import { z } from "zod";
+import { closeTask } from "#core/crew/close.ts";
+import { dispatch } from "#core/crew/dispatch.ts";
+import { startQueued } from "#core/crew/place-work.ts";
+import { resume } from "#core/crew/resume.ts";
+import { rework } from "#core/crew/rework.ts";
+import { settle } from "#core/crew/settle.ts";
+import { stopSeat } from "#core/crew/stop.ts";
+import { createTask } from "#core/ledger/create-task.ts";
+import { recordDecision } from "#core/ledger/decisions.ts";
+import { PRIORITIES } from "#core/ledger/task.ts";
+import { writeContext } from "#core/mail/context.ts";
+import { markRead } from "#core/mail/inbox.ts";
+import { unreadMail } from "#core/mail/mailbox.ts";
+import { addNote } from "#core/mail/notes.ts";
+import { send } from "#core/mail/send.ts";
+import { setStandby } from "#core/overview/engine-state.ts";
+import type { Project } from "#core/project/project.ts";
+import { approveTask } from "#core/review/approve.ts";
+import { startPulse, stopPulse } from "#features/pulse/pulse.ts";
+import { up } from "#features/pulse/up.ts";
+import { refuse, refuseAny, USAGE } from "#system/problems.ts";
+import { uploadPath } from "./attachments.ts";
+import type { ActionName, Actions } from "./contract.ts";
+import { flag, type Handler, type Handlers, list, optional, text } from "./handler.ts";
+import { HUB_ACTIONS } from "./hub-actions.ts";
+import { startJob } from "./jobs.ts";
+import { placedNews, saveTask, setAside } from "./task-actions.ts";
+
+const id = text;
+const editable = z
+  .strictObject({
+    title: text,
+    priority: z.enum(PRIORITIES),
+    agent: text.nullable(),
+    labels: list,
+    deps: list,
+    scope: list,
+    mayChange: list,
+  })
+  .partial();
+
+const ACTIONS: Handlers<Actions> = {
+  ...HUB_ACTIONS,
+  create: {
+    takes: { set: editable, brief: optional, accept: optional },
+    run: async (project, { set, brief, accept }) => ({
+      task: await createTask(project, {
+        ...set,
+        brief: brief?.trim() ? `${brief.trimEnd()}\n` : undefined,
+        accept: accept?.trim() ? [accept.trim()] : [],
+      }),
+    }),
+  },
+  edit: {
+    takes: { id, set: editable.optional(), brief: z.object({ was: text, now: text }).optional() },
+    run: async (project, input) => ({ task: await saveTask(project, input) }),
+  },
+  setAside: {
+    takes: { id, status: z.enum(["todo", "blocked", "dropped"]), reason: optional },
+    run: async (project, input) => ({ task: await setAside(project, input) }),
+  },
+  close: {
+    takes: { id, reason: text },
+    run: (project, { id, reason }) => closeTask(project, id, reason).finally(() => startQueued(project)),
+  },
+  note: { takes: { id, text }, run: (project, { id, text }) => addNote(project, id, text) },
+  dispatch: {
+    takes: { id, queue: flag.optional() },
+    run: async (project, request) => placedNews(await dispatch(project, request)),
+  },
+  rework: {
+    takes: { id, text: optional },
+    run: async (project, { id, text }) => placedNews(await rework(project, { id, text: text?.trim() || undefined })),
+  },
+  approve: {
+    takes: { id, reason: text, commit: optional },
+    run: async (project, { id, reason, commit }) => ({ review: await approveTask(project, id, reason, commit) }),
+  },
+  job: {
+    takes: { kind: z.enum(["review", "merge", "revert"]), id },
+    run: async (project, { kind, id }) => ({ job: (await startJob(project, kind, id)).id }),
+  },
+  say: {
+    takes: {
+      to: text,
+      text,
+      replyTo: optional,
+      via: optional,
+      attachments: z.array(z.object({ upload: text, name: text })).optional(),
+    },
+    run: async (project, { attachments: uploads = [], ...draft }) => {
+      const attachments = uploads.length > 0 ? uploads.map((upload) => uploadPath(project, upload)) : undefined;
+      const text = attachments && !draft.text.trim() ? "See the attachment." : draft.text;
+      return { sent: await send(project, { via: "chat", ...draft, text, attachments }) };
+    },
+  },
+  markRead: {
+    takes: { ids: list },
+    run: (project, { ids }) =>
+      markRead(
+        project,
+        "owner",
+        unreadMail(project, "owner").filter(({ id }) => ids.includes(id)),
+      ),
+  },
+  startPm: { takes: {}, run: async (project) => refuseAny((await up(project, { inChat: true })).problems) },
+  stop: { takes: { seat: text }, run: (project, { seat }) => stopSeat(project, seat) },
+  resume: {
+    takes: { name: text },
+    run: async (project, { name }) => refuseAny((await resume(project, name)).problems),
+  },
+  standby: { takes: { on: flag }, run: (project, { on }) => ({ changed: setStandby(project, on) }) },
+  pulse: {
+    takes: { on: flag },
+    run: async (project, { on }) => ({ pulse: await (on ? startPulse : stopPulse)(project) }),
+  },
+  decide: { takes: { text, why: text }, run: (project, { text, why }) => recordDecision(project, text, why) },
+  writeNote: { takes: { key: text, text }, run: (project, { key, text }) => writeContext(project, key, text) },
+};
+
+/** These work even while the ledger cannot be written. */
+const WITHOUT_LEDGER = ["say", "markRead", "writeNote", "stop", ...Object.keys(HUB_ACTIONS)];
+
+export async function runAction(project: Project, name: string, body: unknown): Promise<object> {
+  if (!Object.hasOwn(ACTIONS, name)) {
+    refuse("unknown-action", `There is no action ${name}.`, `The actions are: ${Object.keys(ACTIONS).join(", ")}.`);
+  }
+  const { takes, run } = ACTIONS[name as ActionName] as Handler<object, unknown>;
+  const { data, error } = z.strictObject(takes).safeParse(body);
+  if (error) {
+    const fix = `Send a JSON object with: ${Object.keys(takes).join(", ") || "no fields"}.`;
+    refuseAny(
+      error.issues.map(({ path, message }) => ({
+        code: USAGE,
+        message: `${path.join(".") || "The body"}: ${message}.`,
+        fix,
+      })),
+    );
+  }
+  if (!WITHOUT_LEDGER.includes(name)) await settle(project);
+  return { ...((await run(project, data as object)) as object) };
+}

@@ -1,0 +1,28 @@
+import { guestNames } from "#core/project/guests.ts";
+import { listConnections } from "../../hub/connections/store.ts";
+import { teamPresence } from "../../hub/presence.ts";
+import { hubSettings } from "../../hub/settings.ts";
+import { CLIENT_KINDS } from "../../hub/snippets.ts";
+import { tunnelStatus } from "../../hub/tunnel.ts";
+import type { Hub, Seat } from "./contract.ts";
+import type { Scene } from "./scene.ts";
+
+export function hubView({ project }: Scene): Hub {
+  return {
+    ...hubSettings(project),
+    tunnel: tunnelStatus(project).url ?? null,
+    kinds: CLIENT_KINDS,
+    connections: listConnections(project),
+  };
+}
+
+export async function guestSeats({ project, ledger }: Scene): Promise<Omit<Seat, "unread">[]> {
+  if (guestNames(project).length === 0) return [];
+  return (await teamPresence(project, ledger))
+    .filter(({ guest }) => guest)
+    .map(({ name, kind = "", role, trusted = false, online, state, doing, task, lastSeen }) => ({
+      ...{ name, doing, harness: kind, since: lastSeen, task: task ?? undefined },
+      state: online ? (state as Seat["state"]) : "away",
+      guest: { admin: role === "admin", trusted },
+    }));
+}

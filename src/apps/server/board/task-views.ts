@@ -1,0 +1,56 @@
+import { readWork } from "#core/crew/work-record.ts";
+import { findTask, requireTask } from "#core/ledger/ledger.ts";
+import { attemptsIn } from "#core/ledger/review-record.ts";
+import { latestReview, reviewFile } from "#core/ledger/reviews.ts";
+import { taskDetail } from "#core/overview/task-detail.ts";
+import { projectRedactor } from "#core/project/local-files.ts";
+import { ledgerPath, type Project } from "#core/project/project.ts";
+import { readTail, readText } from "#system/files.ts";
+import { noteOf } from "./board-views.ts";
+import type { Attempt, GateLog, TaskView } from "./contract.ts";
+import type { Scene } from "./scene.ts";
+
+const LOG_BYTES = 64_000;
+
+export async function taskView({ project, ledger }: Scene, id: string): Promise<TaskView> {
+  const detail = await taskDetail(project, requireTask(ledger, id).id);
+  const { task } = detail;
+  return {
+    ...detail,
+    deps: task.deps.map((dependency) => ({ id: dependency, status: findTask(ledger, dependency)?.status })),
+    rounds: readWork(project, task.id).rounds.length,
+    note: noteOf(task),
+  };
+}
+
+export function attemptsView({ project, ledger }: Scene, id: string): Attempt[] {
+  const record = readText(ledgerPath(project, reviewFile(requireTask(ledger, id).id))) ?? "";
+  return attemptsIn(record).flatMap((attempt) => {
+    const [heading, verdict, reason = null, commit = "", time = ""] =
+      /^\s*## (PASS|FAIL|HOLD|ERROR)(?: (\S+))? · (\w+) · (\S+)/.exec(attempt) ?? [];
+    return heading ? ({ verdict, reason, commit, time, text: attempt.slice(heading.length).trim() } as Attempt) : [];
+  });
+}
+
+function logTail(project: Project, log: string): string {
+  // More is redacted than is kept, so that the cut cannot leave half a secret behind.
+  const text = projectRedactor(project)(readTail(log, 2 * LOG_BYTES));
+  return text.length > LOG_BYTES ? `…\n${text.slice(-LOG_BYTES).replace(/^.*\n(?=.)/, "")}` : text;
+}
+
+/** The command that runs for a task now, whoever started it, or else the last of its latest review. */
+export function logView({ project, ledger, running }: Scene, typedId: string): GateLog | null {
+  const { id } = requireTask(ledger, typedId);
+  const now = running.find(({ tasks }) => tasks.includes(id));
+  if (now) {
+    return {
+      command: projectRedactor(project)(now.command),
+      label: now.label,
+      live: true,
+      text: logTail(project, now.log),
+    };
+  }
+  const review = latestReview(project, id);
+  if (!review?.log) return null;
+  return { command: review.commands.at(-1)?.run ?? "", label: id, live: false, text: logTail(project, review.log) };
+}

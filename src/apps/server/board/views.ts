@@ -1,0 +1,46 @@
+import { readDecisions } from "#core/ledger/decisions.ts";
+import { readContext } from "#core/mail/context.ts";
+import { refuse } from "#system/problems.ts";
+import { version } from "#system/self.ts";
+import { cardsView, crewView, needsView } from "./board-views.ts";
+import { chatView } from "./chat-view.ts";
+import type { LiveViewName, ViewName, Views } from "./contract.ts";
+import { diffView } from "./diff-view.ts";
+import { hubView } from "./hub-views.ts";
+import { jobsOf } from "./jobs.ts";
+import { machineView } from "./projects.ts";
+import type { Scene } from "./scene.ts";
+import { attemptsView, logView, taskView } from "./task-views.ts";
+
+const VIEWS: { [Name in ViewName]: (scene: Scene, of: string) => Views[Name] | Promise<Views[Name]> } = {
+  machine: ({ project }) => machineView(project),
+  cards: cardsView,
+  crew: crewView,
+  jobs: ({ project }) => jobsOf(project),
+  needs: needsView,
+  task: taskView,
+  attempts: attemptsView,
+  log: logView,
+  diff: diffView,
+  chat: chatView,
+  hub: hubView,
+  notes: ({ project }) => readContext(project).reverse(),
+  decisions: ({ project }) => readDecisions(project).reverse(),
+  config: ({ project: { root, config } }) => ({
+    Folder: [root],
+    "Base branch": [config.base],
+    Landing: [config.land],
+    Setup: config.setup ? [config.setup.run] : [],
+    Gates: config.gates.map(({ run }) => run),
+    "Workers at once": [String(config.limits.workers)],
+    "Rounds of rework": [String(config.limits.rework)],
+    "Version of team": [version],
+  }),
+};
+
+export const LIVE_VIEWS = Object.keys(VIEWS).filter((name) => name !== "diff") as LiveViewName[];
+
+export function readView(scene: Scene, name: string, of: string): unknown {
+  if (Object.hasOwn(VIEWS, name)) return VIEWS[name as ViewName](scene, of);
+  return refuse("unknown-view", `There is no view ${name}.`, `The views are: ${Object.keys(VIEWS).join(", ")}.`);
+}

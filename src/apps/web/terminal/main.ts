@@ -1,0 +1,71 @@
+import { Terminal } from "@xterm/xterm";
+import type { TerminalEvent } from "#apps/server/board/contract.ts";
+import { socketAddress } from "../data/api.ts";
+
+const SMALLEST_FONT = 9;
+const LARGEST_FONT = 14;
+/** How wide a character of a monospace font is, for its size. */
+const CELL_WIDTH = 0.61;
+const RETRY_MS = 1500;
+
+const screen = document.querySelector("main") as HTMLElement;
+const status = document.querySelector("footer") as HTMLElement;
+const { fontFamily, backgroundColor, color } = getComputedStyle(screen);
+const terminal = new Terminal({
+  fontFamily,
+  scrollback: 0,
+  theme: { background: backgroundColor, foreground: color },
+  minimumContrastRatio: 4.5,
+});
+let socket: WebSocket | undefined;
+
+/** The window keeps its size for everyone, so the type is fitted to it. */
+function fitType(): void {
+  const size = Math.floor((2 * (screen.clientWidth - 24)) / terminal.cols / CELL_WIDTH) / 2;
+  terminal.options.fontSize = Math.min(LARGEST_FONT, Math.max(SMALLEST_FONT, size));
+}
+
+function type(keys: string): void {
+  if (socket?.readyState === WebSocket.OPEN) socket.send(keys);
+}
+
+function show(event: TerminalEvent): void {
+  if ("output" in event) terminal.write(event.output);
+  else if ("problems" in event) status.textContent = event.problems.map(({ message }) => message).join(" ");
+  else {
+    terminal.resize(event.columns, event.rows);
+    terminal.options.disableStdin = event.readOnly;
+    document.body.classList.toggle("read-only", event.readOnly);
+    status.textContent = event.readOnly
+      ? "Read-only, because node-pty is not built on the server. To type, run: team attach"
+      : "Live. What you type goes to the agent. F6 leaves the terminal.";
+    fitType();
+  }
+}
+
+function connect(): void {
+  socket = new WebSocket(socketAddress(`/api/terminal${location.search}`));
+  socket.onopen = () => terminal.reset();
+  socket.onmessage = ({ data }) => show(JSON.parse(data));
+  socket.onclose = ({ wasClean }) => {
+    if (!wasClean) status.textContent = "Reconnecting…";
+    // Each look for a window that has gone starts tmux, so the page waits for the seat's next launch instead.
+    if (!wasClean) setTimeout(connect, RETRY_MS);
+  };
+}
+
+terminal.open(screen);
+terminal.onData(type);
+// Otherwise the wheel would reach the agent as arrow keys.
+terminal.attachCustomWheelEventHandler(() => false);
+terminal.attachCustomKeyEventHandler((event) => {
+  if (event.key !== "F6") return true;
+  event.preventDefault();
+  parent.document.querySelector<HTMLElement>(".bar a")?.focus();
+  return false;
+});
+for (const button of document.querySelectorAll("button")) {
+  button.onclick = () => type(JSON.parse(`"${button.value}"`));
+}
+new ResizeObserver(fitType).observe(screen);
+connect();

@@ -1,0 +1,59 @@
+import { execFileSync } from "node:child_process";
+import { expect, test } from "vitest";
+import type { Sandbox } from "../support/sandbox.ts";
+import { crew, HOLD, script, written } from "../support/worker.ts";
+import { PHONE, sees, useBrowser } from "./browser.ts";
+
+const open = useBrowser();
+
+function tmux(box: Sandbox, ...args: string[]) {
+  return execFileSync("tmux", ["-S", box.state("tmux"), ...args], { env: box.env, encoding: "utf8" }).trim();
+}
+
+async function twoAgents() {
+  const box = crew(["T1", "T2"]);
+  script(box, "T1", HOLD);
+  script(
+    box,
+    "T2",
+    `trap 'echo >> "$WORK/resized"' WINCH; echo "Proceed?"; read -r answer < /dev/tty; echo "$answer" > "$WORK/answer"; echo "Thanks"; ${HOLD}`,
+  );
+  await box.ok("dispatch", "dev", "T1");
+  await box.ok("dispatch", "ops", "T2");
+  return box;
+}
+
+test("an agent's window can be watched and typed into, and stays as it is for everyone else", async () => {
+  const box = await twoAgents();
+  const windows = () =>
+    tmux(box, "list-windows", "-t", "=team:", "-F", "#W #{window_width}x#{window_height} #{window_active}");
+  const before = windows();
+  const { page, go } = await open(box, PHONE);
+  await go("terminal/ops");
+  const frame = page.frameLocator("iframe");
+  await sees(frame, "Proceed?");
+  await frame.getByRole("textbox").pressSequentially("yes, café");
+  await frame.getByRole("button", { name: "Enter" }).tap();
+  expect(await written(box, "T2", "answer")).toBe("yes, café\n");
+  await sees(frame, "Thanks");
+  expect(windows()).toBe(before);
+  expect(box.exists(`${box.home}/work/T2/resized`)).toBe(false);
+
+  // As when somebody attaches from a real terminal of another size.
+  tmux(box, "resize-window", "-t", "=team:ops", "-x", "100", "-y", "30");
+  await expect.poll(() => frame.locator(".xterm-rows > div").count()).toBe(30);
+  await go("crew");
+  await expect.poll(() => tmux(box, "list-sessions", "-F", "#S")).toBe("team");
+  expect((await box.json("status")).seats.map(({ state }) => state)).toEqual(["working", "working"]);
+});
+
+test("without node-pty the terminal is read-only, and says so", async () => {
+  const box = await twoAgents();
+  const { page, go } = await open(box, undefined, { env: { NODE_OPTIONS: "--no-addons" } });
+  await go("terminal/ops");
+  const frame = page.frameLocator("iframe");
+  await sees(frame, "Proceed?");
+  await sees(frame, "Read-only");
+  tmux(box, "send-keys", "-t", "=team:ops", "y", "Enter");
+  await sees(frame, "Thanks");
+});
