@@ -72,5 +72,5 @@ test("the PM's skill stays short enough to load in every session", () => {
 });
 
 test.runIf(process.env.CI)("docs/commands.md is up to date; if not, run: npm run docs", () => {
-  expect(read("docs/commands.md")).toBe(node("scripts/docs.mjs"));
+  expect(read("docs/commands.md")).toBe(node(TEAM, "commands"));
 });

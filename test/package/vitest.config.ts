@@ -9,5 +9,6 @@ export default defineConfig({
     globalSetup: ["test/support/tools.ts"],
     maxWorkers: 1,
     testTimeout: 900_000,
+    hookTimeout: 300_000,
   },
 });
