@@ -19,9 +19,8 @@ const MARKS: Partial<Record<EngineEvent["kind"], [Style, string]>> = {
 };
 
 const VERBS: Record<Action["kind"], string> = {
-  settle: "apply what workers have stored",
+  settle: "finish what was stored or interrupted",
   "start-pm": "start the PM again",
-  tidy: "tidy up after",
   dispatch: "dispatch",
   unqueue: "start the queued",
   rework: "send back",

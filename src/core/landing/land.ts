@@ -5,6 +5,7 @@ import { BASE_MOVED, type BaseMove, moveBase } from "../ledger/base-move.ts";
 import { boardText } from "../ledger/board-file.ts";
 import type { Evidence } from "../ledger/board-view.ts";
 import { readTaskText } from "../ledger/brief.ts";
+import { LANDING_LOCK } from "../ledger/journal.ts";
 import { ledgerOf, requireTask } from "../ledger/ledger.ts";
 import { commitIndex, pendingLedgerPaths, stagePaths, stageTexts, withPrivateIndex } from "../ledger/private-index.ts";
 import type { Review } from "../ledger/reviews.ts";
@@ -91,7 +92,7 @@ export async function againIfOvertaken<T>(project: Project, work: () => Promise<
 
 /** One landing at a time, so that none spends its gate runs on a base that is about to move. */
 export function inLandingQueue<T>(project: Project, work: () => Promise<T>): Promise<T> {
-  return takeTurn(project, ["landing"], "another merge to finish", async () => {
+  return takeTurn(project, [LANDING_LOCK], "another merge to finish", async () => {
     await settle(project);
     return work();
   });

@@ -15,7 +15,7 @@ import { type Judgement, judge } from "../review/judge.ts";
 import { recordReviews } from "../review/record.ts";
 import { branchMoved } from "../review/review.ts";
 import { levelOf, mergeOnto } from "../review/stack.ts";
-import { tidyAfterLanding } from "./after-landing.ts";
+import { expectLanding, tidyExpected } from "./after-landing.ts";
 import { adoptRemoteLandings } from "./catch-up.ts";
 import { againIfOvertaken, inLandingQueue, land, overtaken } from "./land.ts";
 import { lineUp, type Queued } from "./lineup.ts";
@@ -57,6 +57,7 @@ async function landPassed(
       passed.map(({ layer }) => layer.candidate),
     );
     for (const { layer, review } of passed) await announceVerdict(project, layer.candidate.task, review);
+    for (const id of batch) expectLanding(project, id);
     const commits = await land(writer, target, steps, passed.at(-1)?.layer.codeTree ?? "");
     for (const { review } of steps) storeLatestReview(project, review);
     return steps.map(({ id, review }, at) => ({ id, commit: commits[at], review }));
@@ -127,7 +128,8 @@ export async function mergeTasks(project: Project, ids: string[] | undefined): P
       const [outcome, postponed] = await againIfOvertaken(project, async () =>
         mergeRound(await reopenProject(project), waiting),
       );
-      for (const { id } of outcome.landed) await tidyAfterLanding(project, id);
+      for (const { id } of outcome.landed) expectLanding(project, id);
+      await tidyExpected(project);
       total.landed.push(...outcome.landed);
       total.rejected.push(...outcome.rejected);
       total.pullRequests.push(...outcome.pullRequests);

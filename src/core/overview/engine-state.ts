@@ -76,12 +76,10 @@ export interface Memory {
   limited: Record<string, { tries: number; at: number }>;
   /** The keys of the pending work that the PM has been told of. */
   told: string[];
-  /** Tasks in a merge that has not been seen to end. */
-  landing: string[];
 }
 
 export function emptyMemory(): Memory {
-  return { attempts: {}, restarts: {}, crashes: {}, nudged: {}, limited: {}, told: [], landing: [] };
+  return { attempts: {}, restarts: {}, crashes: {}, nudged: {}, limited: {}, told: [] };
 }
 
 export function readMemory(project: Project): Memory {

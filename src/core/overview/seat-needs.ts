@@ -1,12 +1,13 @@
+import { isAlive } from "#system/processes.ts";
 import { count, oneLine } from "#system/text.ts";
 import { localSeat } from "../crew/room-reading.ts";
 import type { SeatStatus } from "../crew/seat-status.ts";
 import { readWork } from "../crew/work-record.ts";
 import { findTask, findUnreadable } from "../ledger/ledger.ts";
-import type { Task } from "../ledger/task.ts";
+import { isOpen, type Task } from "../ledger/task.ts";
 import { acknowledgedMail, unreadMail } from "../mail/mailbox.ts";
 import { AUTOMATION } from "../project/seats.ts";
-import { lastHour } from "./engine-state.ts";
+import { lastHour, latestReading } from "./engine-state.ts";
 import type { Unranked } from "./need.ts";
 import { isQueued, isTended, isUp, type Snapshot, workerOf } from "./snapshot.ts";
 
@@ -69,6 +70,11 @@ function seatNeed(snapshot: Snapshot, seat: SeatStatus): Unranked | undefined {
     return need("brief-gone", "works from a brief that has gone from the ledger.", advice);
   }
   if (seat.purpose === "work" && task?.status !== "wip") return undefined;
+  if (seat.purpose === "review" && !isAlive(latestReading(snapshot.project, seat.task ?? "")?.waiter)) {
+    if (task && isOpen(task) && isTended(snapshot)) return undefined;
+    const again = task?.status === "review" ? `Hear it with team review ${task.id} --by ${name}, or end it: ` : "";
+    return need("idle", "was to give an opinion that nobody waits for any more.", `${again}team stop ${name}`);
+  }
   if (state === "needs-you") return need("dialog", `waits for you: ${detail}`);
   // A PM that is a plain program may well wait in silence.
   if (state === "stalled" && (name !== "pm" || seat.interactive)) return need("stalled", `is stalled: ${detail}.`);

@@ -18,6 +18,7 @@ import { newsBetween } from "./news.ts";
 import { afterOutcome, afterStart } from "./plan/memory.ts";
 import { isCrew, isMail, isSlow, type State, type Work } from "./plan/state.ts";
 import { wakeText } from "./pm-work.ts";
+import { landingProcess } from "./read-state.ts";
 
 export interface EngineOptions extends Brief {
   signal?: AbortSignal;
@@ -34,6 +35,16 @@ export interface EngineOptions extends Brief {
 const PACE = { pulse: { senseMs: 3000, pollMs: 60_000 }, run: { senseMs: 250, pollMs: 1000 } };
 const TROUBLE_RETRY_MS = { pulse: 60_000, run: 250 };
 
+/** Those whose death would leave work undone, and change no file. */
+function processesToWatch(project: Project): ProcessId[] {
+  const runners = usedSeats(project).map((seat) => {
+    const record = readSeat(project, seat);
+    const run = record && readRun(project, record);
+    return run?.exit ? undefined : (run?.runner ?? record?.launcher);
+  });
+  return [...runners, landingProcess(project)].filter((id) => id !== undefined);
+}
+
 /** The loop that applies the planner's decisions. Its caller holds the engine lock. */
 export class Engine {
   readonly #options: EngineOptions;
@@ -45,7 +56,7 @@ export class Engine {
   #jobs: Job[] = [];
   /** Outcomes are taken in only between looks, so that no look is older than what the memory says. */
   #lessons: ((memory: Memory) => Memory)[] = [];
-  #runners: ProcessId[] = [];
+  #watched: ProcessId[] = [];
   #last: Look | undefined;
   #trouble: { since: number; message: string } | undefined;
 
@@ -58,7 +69,7 @@ export class Engine {
     this.#alarm = new Alarm({
       ...PACE[options.mode],
       folders: () => [...overviewFolders(this.#project), ...this.#rota.folders(this.#project)],
-      sense: () => `${this.#runners.map(mayBeAlive)} ${options.sense?.()}`,
+      sense: () => `${this.#watched.map(mayBeAlive)} ${options.sense?.()}`,
     });
   }
 
@@ -121,11 +132,7 @@ export class Engine {
     for (const news of newsBetween(this.#last, look)) this.#emit(news);
     this.#last = look;
     this.#trouble = undefined;
-    this.#runners = usedSeats(project).flatMap((seat) => {
-      const record = readSeat(project, seat);
-      const run = record && readRun(project, record);
-      return (!run?.exit && (run?.runner ?? record?.launcher)) || [];
-    });
+    this.#watched = processesToWatch(project);
     const over = this.#options.isOver(look, this.#jobs);
     if (over === true || this.#options.signal?.aborted) return undefined;
     await this.#act(look);

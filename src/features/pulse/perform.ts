@@ -1,14 +1,16 @@
 import type { Placed } from "#core/crew/place-work.ts";
 import { queuedEntry, stillWaits } from "#core/crew/queue.ts";
 import { readRun, readSeat, seatOfTask, withCrewLock } from "#core/crew/seat-record.ts";
-import { seatStatus } from "#core/crew/seat-status.ts";
+import { type SeatStatus, seatStatus } from "#core/crew/seat-status.ts";
 import { settle } from "#core/crew/settle.ts";
 import { readWork } from "#core/crew/work-record.ts";
+import { LANDING_LOCK } from "#core/ledger/journal.ts";
 import { findTask, readLedger } from "#core/ledger/ledger.ts";
 import { latestReview, type Review, verdictLabel } from "#core/ledger/reviews.ts";
 import type { Task } from "#core/ledger/task.ts";
 import { writeLedger } from "#core/ledger/write.ts";
-import type { Project } from "#core/project/project.ts";
+import { type Project, statePath } from "#core/project/project.ts";
+import { tryLock } from "#system/lock.ts";
 import { count, oneLine } from "#system/text.ts";
 import type { News } from "./events.ts";
 import type { Outcome } from "./plan/memory.ts";
@@ -52,7 +54,7 @@ async function resumeWorker(project: Project, id: string, tell: Tell): Promise<O
 }
 
 /** Undefined once the task has moved on. */
-function whyBlocked(project: Project, task: Task, seat: ReturnType<typeof seatStatus> | undefined): string | undefined {
+function whyBlocked(project: Project, task: Task, seat: SeatStatus | undefined): string | undefined {
   if (seat)
     return seat.state === "dead" && seat.task === task.id ? `Its worker keeps dying: ${seat.detail}` : undefined;
   const review = task.status === "review" ? latestReview(project, task.id) : undefined;
@@ -98,16 +100,18 @@ async function startPm(project: Project, tell: Tell): Promise<Outcome> {
   return { progress: hadLeft || !pm };
 }
 
+/** A merge that is under way does this itself, and is not waited for. */
+async function tidyUp(project: Project): Promise<void> {
+  const release = tryLock(statePath(project, "locks", LANDING_LOCK));
+  if (release) await (await import("#core/landing/after-landing.ts")).tidyExpected(project).finally(release);
+}
+
 export async function perform(project: Project, action: Work, tell: Tell): Promise<Outcome> {
   await settle(project);
   switch (action.kind) {
     case "settle":
+      await tidyUp(project);
       return {};
-    case "tidy": {
-      const { tidyAfterLanding } = await import("#core/landing/after-landing.ts");
-      for (const id of action.tasks) await tidyAfterLanding(project, id);
-      return {};
-    }
     case "dispatch": {
       const { task: id, seat } = action;
       const task = findTask(await readLedger(project), id);

@@ -4,7 +4,7 @@ import { wantOf } from "#core/crew/room-reading.ts";
 import type { SeatStatus } from "#core/crew/seat-status.ts";
 import { hasRoundLeft, readWork } from "#core/crew/work-record.ts";
 import { unmetDependencies } from "#core/ledger/dependencies.ts";
-import { journalFile } from "#core/ledger/journal.ts";
+import { journalFile, LANDING_LOCK, untidyFolder } from "#core/ledger/journal.ts";
 import { readReport } from "#core/ledger/reports.ts";
 import { mayLand, type Review } from "#core/ledger/reviews.ts";
 import { byUrgency, type Task } from "#core/ledger/task.ts";
@@ -15,10 +15,12 @@ import { idlenessOf, isUnseated } from "#core/overview/seat-needs.ts";
 import { hasStoredReport, type Snapshot, workerOf } from "#core/overview/snapshot.ts";
 import { reviewerFor } from "#core/overview/task-needs.ts";
 import { deliversReport } from "#core/project/playbooks.ts";
-import type { Project } from "#core/project/project.ts";
+import { type Project, statePath } from "#core/project/project.ts";
 import { roster } from "#core/project/seats.ts";
+import { listFolder } from "#system/files.ts";
+import { lockHolder } from "#system/lock.ts";
 import { Refusal } from "#system/problems.ts";
-import { isAlive } from "#system/processes.ts";
+import { isAlive, type ProcessId } from "#system/processes.ts";
 import { isOurs } from "./messages.ts";
 import type { AgentState, State, TaskState, VerdictState } from "./plan/state.ts";
 
@@ -125,13 +127,20 @@ function agentState(snapshot: Snapshot, seat: SeatStatus): AgentState {
   };
 }
 
+export function landingProcess(project: Project): ProcessId | undefined {
+  return lockHolder(statePath(project, "locks", LANDING_LOCK));
+}
+
+function remainsOfLanding(project: Project): string[] {
+  return [...(existsSync(journalFile(project)) ? ["journal"] : []), ...listFolder(untidyFolder(project))];
+}
+
 /** The snapshot in the planner's terms. */
 export async function readState(snapshot: Snapshot, standpoint: Standpoint): Promise<State> {
   const { project, now, room, memory, baseCheckedOut, stored } = snapshot;
   const { mode, busy, pm } = standpoint;
   const config = configStamp(project);
-  const isLanding = busy.some(({ kind }) => kind === "merge");
-  const stamp = [...stored.map(({ id }) => id), ...(!isLanding && existsSync(journalFile(project)) ? ["journal"] : [])];
+  const stamp = [...stored.map(({ id }) => id), ...(landingProcess(project) ? [] : remainsOfLanding(project))];
   return {
     ...{ now, mode, busy, pm, room, memory, baseCheckedOut, config: project.config, configStamp: config },
     standby: snapshot.standby !== null,

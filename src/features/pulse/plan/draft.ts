@@ -17,8 +17,9 @@ export class Draft {
 
   constructor(state: State) {
     const { room, memory, configStamp, busy } = state;
+    // A seat that is about to be tried again counts as moving, since tasks may wait for it.
     const isSound = (seat: string): boolean =>
-      notBefore(memory, attemptKey("seat", seat), String(configStamp)) <= state.now;
+      this.isDue(notBefore(memory, attemptKey("seat", seat), String(configStamp)), attemptKey("seat", seat));
     this.state = state;
     this.#taken = new Set(busy.flatMap(tasksOf));
     this.moving = new Set(this.#taken);

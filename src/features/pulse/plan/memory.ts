@@ -17,7 +17,7 @@ export const RETRY_DELAYS = [100, 500, 2000, 5000];
 const PASSING = new Set([
   ...["already-running", "wrong-status", "not-in-review", "changed-meanwhile", "base-moved", "base-not-checked-out"],
   ...["no-free-seat", "worker-limit", "model-limit", "review-backlog", "scope-overlap", "low-memory", "low-disk"],
-  ...["unmet-dependency", "busy", "crashed", "internal", "system", "git", "tmux"],
+  ...["unmet-dependency", "busy", "crashed", "internal", "system", "git", "git-busy", "tmux", "not-started"],
 ]);
 
 /** These would stop any task on that seat. */
@@ -62,15 +62,12 @@ export function afterOutcome(memory: Memory, planned: State, action: Work, outco
   };
   // Starting a PM that had ended of its own accord is `progress`, and no restart.
   if (kind === "start-pm") return progress ? next : { ...next, restarts: stamped(memory.restarts, "pm", now) };
-  if (kind === "tidy") return { ...next, landing: memory.landing.filter((id) => !action.tasks.includes(id)) };
   if (kind === "settle") note(attemptKey(kind), { ...base, stamp: planned.unsettled?.stamp ?? "" }, problems);
-  if (kind === "merge" && problems.every(({ code }) => code !== "crashed")) {
-    next.landing = memory.landing.filter((id) => !action.tasks.includes(id));
-  }
   if (kind === "resume" && action.why === "dead" && progress) {
     next.restarts = stamped(memory.restarts, action.task, now);
   }
   if (kind === "block" && action.seat && progress) next.crashes = stamped(memory.crashes, action.seat, now);
+  if (kind === "dispatch" && progress) delete next.attempts[attemptKey("seat", action.seat)];
   if (kind === "dispatch" && action.seat && problems.some(({ code }) => SEAT_FAULTS.has(code))) {
     note(attemptKey("seat", action.seat), { ...base, seat: action.seat, stamp: String(base.config) }, problems);
     return next;
@@ -92,8 +89,6 @@ export function afterStart(memory: Memory, state: State, action: Action): Memory
       return { ...memory, limited: { ...memory.limited, [action.seat]: { tries: action.tries, at: state.now } } };
     case "wake":
       return { ...memory, told: state.pm?.pending.map(({ key }) => key) ?? [] };
-    case "merge":
-      return { ...memory, landing: [...new Set([...memory.landing, ...action.tasks])] };
     default:
       return memory;
   }

@@ -3,21 +3,18 @@ import { Draft } from "./draft.ts";
 import { attemptKey, notBefore } from "./memory.ts";
 import { planReports } from "./reports.ts";
 import { planStarts } from "./starts.ts";
-import { isCrew, isMail, type Plan, type State, tasksOf } from "./state.ts";
+import { isCrew, isMail, type Plan, type State } from "./state.ts";
 
 /** Whoever stored a change usually applies it within this time. */
 const SETTLE_PATIENCE_MS = 500;
 
 /** Finishes what a sandbox or a kill left half done. Says whether that is still to come. */
 function planRepairs(draft: Draft): boolean {
-  const { unsettled, memory, busy, tasks } = draft.state;
-  const inHand = new Set([...busy.flatMap(tasksOf), ...tasks.filter(({ driven }) => driven).map(({ id }) => id)]);
-  const untidy = memory.landing.filter((id) => !inHand.has(id));
-  if (untidy.length > 0) draft.add({ kind: "tidy", tasks: untidy });
-  if (!unsettled) return untidy.length > 0;
+  const { unsettled, memory } = draft.state;
+  if (!unsettled) return false;
   const due = Math.max(unsettled.since + SETTLE_PATIENCE_MS, notBefore(memory, attemptKey("settle"), unsettled.stamp));
   if (draft.isDue(due)) draft.add({ kind: "settle" });
-  return untidy.length > 0 || Number.isFinite(due);
+  return Number.isFinite(due);
 }
 
 /** What to do now. The same state always gives the same plan. */

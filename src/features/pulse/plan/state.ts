@@ -89,7 +89,7 @@ export interface State {
   /** Missing where the PM is not this engine's to look after. */
   pm?: PmState;
   room: Room;
-  /** Stored changes or an interrupted landing, which the ledger has yet to take in. */
+  /** Stored changes or an interrupted landing, which have yet to be finished. */
   unsettled?: { stamp: string; since: number };
   /** Actions that have begun and not ended. */
   busy: Action[];
@@ -99,7 +99,6 @@ export interface State {
 /** These take the crew lock, so they run one after the other. */
 export type CrewAction =
   | { kind: "settle" | "start-pm" }
-  | { kind: "tidy"; tasks: string[] }
   | { kind: "dispatch"; task: string; seat?: string }
   | { kind: "unqueue" | "rework" | "release"; task: string }
   | { kind: "resume"; task: string; why: "dead" | "down" }
