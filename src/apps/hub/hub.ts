@@ -1,11 +1,15 @@
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
+import type { ProgressCallback, RequestHandlerExtra } from "@modelcontextprotocol/sdk/shared/protocol.js";
 import {
+  type CallToolRequest,
   CallToolRequestSchema,
   type CallToolResult,
   ErrorCode,
   ListToolsRequestSchema,
   McpError,
   type RequestId,
+  type ServerNotification,
+  type ServerRequest,
   type Tool,
 } from "@modelcontextprotocol/sdk/types.js";
 import { AjvJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/ajv-provider.js";
@@ -50,6 +54,17 @@ function resultOf(answer: object): CallToolResult {
   return { content: [{ type: "text", text: JSON.stringify(document) }], ...(!document.ok && { isError: true }) };
 }
 
+type Extra = RequestHandlerExtra<ServerRequest, ServerNotification>;
+
+/** Passes a shared server's progress on, if the client has asked for that. */
+function progressRelay({ _meta, sendNotification }: Extra): ProgressCallback | undefined {
+  const progressToken = _meta?.progressToken;
+  if (progressToken === undefined) return undefined;
+  return (progress) => {
+    sendNotification({ method: "notifications/progress", params: { ...progress, progressToken } }).catch(() => {});
+  };
+}
+
 /** What all the clients of one process share. */
 export class Hub {
   readonly pool = new Pool();
@@ -70,16 +85,17 @@ export class Hub {
 
   async #call(
     caller: Caller,
-    { name, arguments: input }: { name: string; arguments?: unknown },
-    { signal, requestId }: { signal: AbortSignal; requestId: RequestId },
+    { name, arguments: input }: CallToolRequest["params"],
+    extra: Extra,
   ): Promise<CallToolResult | undefined> {
+    const { signal, requestId } = extra;
     let project: Project | undefined;
     try {
       const current = await caller.project();
       project = current;
       markSeen(project);
       const tool = TOOLS.find(({ listed }) => listed.name === name);
-      if (!tool) return await this.pool.call(project, name, input, signal);
+      if (!tool) return await this.pool.call(project, name, input, { signal, onprogress: progressRelay(extra) });
       if (tool.right) authorize(project, tool.right);
       const handovers = this.handoversOf(project.actor.name);
       const hand: Call["hand"] = (messages) => {

@@ -7,8 +7,10 @@ import { verdictsFolder } from "../ledger/reviews.ts";
 import type { Status as TaskStatus } from "../ledger/task.ts";
 import { countUnread, mailFolder, mailSeats } from "../mail/mailbox.ts";
 import { meetingsFolder } from "../mail/meetings.ts";
+import { guestsFolder } from "../project/guests.ts";
 import { CONFIG_FILE, PLAYBOOKS_FOLDER, TASKS_FOLDER } from "../project/ledger-paths.ts";
 import { baseRef, ledgerPath, type Project, statePath } from "../project/project.ts";
+import { signInsFolder } from "../project/sign-ins.ts";
 import { type Chore, choresOf, readyTasks, type Wait, waitsOf } from "./chores.ts";
 import { type Presence, pulseFolder } from "./engine-state.ts";
 import type { Need } from "./need.ts";
@@ -68,6 +70,7 @@ export function overviewFolders(project: Project): string[] {
     ...[project.gitDir, dirname(join(project.commonDir, baseRef(project)))],
     ...["", "seats", "mail", "locks"].map((folder) => statePath(project, folder)),
     ...[verdictsFolder(project), queueFolder(project), pulseFolder(project), meetingsFolder()],
+    ...[guestsFolder(project), signInsFolder(project)],
     ...usedSeats(project).map((seat) => seatFolder(project, seat)),
     ...mailboxes,
   ];

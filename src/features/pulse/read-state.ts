@@ -105,6 +105,7 @@ async function taskStates(snapshot: Snapshot, { mode, ids, base }: Standpoint, c
       want: needsSeat && agent !== "guest" ? wantOf(project, task, queue[at]) : undefined,
       queued: at < 0 ? undefined : at,
       reportOnly: deliversReport(project, task),
+      unasked: snapshot.unasked.has(id),
       unapplied: hasStoredReport(snapshot, task),
       verdict: review && verdictState(snapshot, task, review, base, rules),
       reader: readerOf(snapshot, task),

@@ -5,7 +5,7 @@ import type { CallToolResult, Tool } from "@modelcontextprotocol/sdk/types.js";
 import type { Project } from "#core/project/project.ts";
 import { sha256 } from "#system/hash.ts";
 import { type Connection, readConnections, type ShownConnection, shown } from "./store.ts";
-import type { Upstream } from "./upstream.ts";
+import type { CallOptions, Upstream } from "./upstream.ts";
 
 /** How long after it began a slow connection may hold up a list of tools. Clients are told when it arrives. */
 const PATIENCE_MS = 3000;
@@ -74,14 +74,19 @@ export class Pool extends EventEmitter<{ change: [] }> {
   }
 
   /** Undefined when no connection has that name. */
-  async call(project: Project, name: string, input: unknown, signal: AbortSignal): Promise<CallToolResult | undefined> {
+  async call(
+    project: Project,
+    name: string,
+    input: unknown,
+    options: CallOptions,
+  ): Promise<CallToolResult | undefined> {
     const [prefix, ...rest] = name.split("__");
     const { upstream } =
       (await this.#current(project)).find((entry) => entry.upstream.connection.name === prefix) ?? {};
     if (!upstream || rest.length === 0) return undefined;
     if (upstream.tools.length === 0 && !upstream.error) await upstream.connect().catch(() => {});
     const tool = upstream.tools.find((known) => sharedName(upstream.connection, known) === name);
-    return upstream.call(tool?.name ?? rest.join("__"), input, signal);
+    return upstream.call(tool?.name ?? rest.join("__"), input, options);
   }
 
   async close(): Promise<void> {

@@ -1,6 +1,7 @@
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport, StreamableHTTPError } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import type { RequestOptions } from "@modelcontextprotocol/sdk/shared/protocol.js";
 import {
   type CallToolResult,
   CallToolResultSchema,
@@ -19,6 +20,8 @@ import type { Connection } from "./store.ts";
 const CONNECT_TIMEOUT_MS = 30_000;
 const CALL_TIMEOUT_MS = 5 * 60_000;
 const MOST_PAGES = 20;
+
+export type CallOptions = Pick<RequestOptions, "signal" | "onprogress">;
 
 /** Most servers end when their input does. This is for the others. */
 const children = new Set<StdioClientTransport>();
@@ -98,18 +101,21 @@ export class Upstream {
     return client;
   }
 
-  async call(name: string, input: unknown, signal: AbortSignal, mayRetry = true): Promise<CallToolResult> {
+  async call(name: string, input: unknown, options: CallOptions, mayRetry = true): Promise<CallToolResult> {
     let client: Client | undefined;
     try {
       client = await this.connect();
       const request = { method: "tools/call", params: { name, arguments: input } };
-      return this.#hide(await client.request(request, CallToolResultSchema, { signal, timeout: CALL_TIMEOUT_MS }));
+      const { signal, onprogress } = options;
+      const told: CallOptions["onprogress"] = onprogress && ((progress) => onprogress(this.#hide(progress)));
+      const limits = { signal, onprogress: told, timeout: CALL_TIMEOUT_MS, resetTimeoutOnProgress: true };
+      return this.#hide(await client.request(request, CallToolResultSchema, limits));
     } catch (error) {
       const status = error instanceof StreamableHTTPError ? error.code : undefined;
       // A server that has restarted no longer knows our session, and has run nothing.
       const forgotten = client && (status === 400 || status === 404);
       if (client && forgotten) void this.#drop(client);
-      if (forgotten && mayRetry) return this.call(name, input, signal, false);
+      if (forgotten && mayRetry) return this.call(name, input, options, false);
       const fix = error instanceof McpError && client ? "Check the call, and try again." : "Try again later.";
       const message = `The connection ${this.connection.name} failed: ${this.#describe(error)}`;
       return refuse("connection-failed", message, fix);

@@ -69,7 +69,7 @@ export function planReports(draft: Draft): void {
   const { tasks, config, agents } = draft.state;
   planReaders(draft);
   const delivered = tasks.filter(({ status, unapplied, reader }) => status === "review" && !unapplied && !reader);
-  const reported = delivered.filter(({ reportOnly }) => !reportOnly);
+  const reported = delivered.filter(({ reportOnly, unasked }) => !reportOnly && !unasked);
   const doubtful = reported.filter((task) => task.verdict && isDoubtful(draft, task, task.verdict));
   const unjudged = reported.filter(({ verdict }) => !verdict);
   const willNotMerge = (task: TaskState): boolean =>

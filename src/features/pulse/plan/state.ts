@@ -41,6 +41,8 @@ export interface TaskState {
   unapplied: boolean;
   /** It delivers findings, which a person reads, and no code to judge. */
   reportOnly?: boolean;
+  /** Its commit is a guest's, and neither the PM nor the owner has asked for it. */
+  unasked?: boolean;
   verdict?: VerdictState;
   /** It is `wip` and has no agent, for a reason other than `team stop`. */
   lost?: "dead" | "down";
