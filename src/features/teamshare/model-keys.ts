@@ -1,0 +1,75 @@
+import { PROVIDERS } from "#core/harness/model/providers.ts";
+import { localBaseUrl, modelKeyName, originOf } from "#core/harness/model/settings.ts";
+import { readCredentials, storeCredential } from "#core/project/credentials.ts";
+import { refuse, USAGE } from "#system/problems.ts";
+
+export interface ModelKey {
+  /** Null for the key of all agents. */
+  agent: string | null;
+  origin: string;
+  /** Enough to tell it from another. */
+  hint: string;
+}
+
+export interface KeyRequest {
+  key: string;
+  agent?: string;
+  provider?: string;
+  baseUrl?: string;
+}
+
+const TELLING_PREFIXES = {
+  "sk-or-": "openrouter",
+  "sk-ant-": "anthropic",
+  "sk-proj-": "openai",
+  AIza: "gemini",
+  gsk_: "groq",
+  "xai-": "xai",
+};
+
+function homeOf({ key, provider, baseUrl }: KeyRequest): string {
+  if (baseUrl) return baseUrl;
+  const names = Object.keys(PROVIDERS);
+  if (provider && !names.includes(provider.toLowerCase())) {
+    refuse(USAGE, `There is no provider ${provider}.`, `Give --base-url, or one of: ${names.join(", ")}.`);
+  }
+  const issuer = process.env.LLM_BASE_URL
+    ? undefined
+    : Object.entries(TELLING_PREFIXES).find(([prefix]) => key.startsWith(prefix))?.[1];
+  return (
+    PROVIDERS[provider?.toLowerCase() ?? issuer ?? ""] ??
+    localBaseUrl(process.env) ??
+    refuse(USAGE, "It is not clear whose key that is.", "Say so with --provider or --base-url.")
+  );
+}
+
+export function listModelKeys(): ModelKey[] {
+  return Object.entries(readCredentials()).flatMap(([name, { key, origin }]) => {
+    const [, agent] = /^model:(.+)/.exec(name) ?? [];
+    return agent
+      ? [{ agent: agent === "*" ? null : agent, origin, hint: `…${key.length >= 16 ? key.slice(-4) : ""}` }]
+      : [];
+  });
+}
+
+/** Gives the origin that the key is now bound to. */
+export async function setModelKey(request: KeyRequest): Promise<string> {
+  const { key, agent } = request;
+  if (!/^[!-~]+$/.test(key)) refuse(USAGE, "The key is empty, or holds a space.", "Copy it again.");
+  if (key.startsWith("ts_"))
+    refuse(
+      USAGE,
+      "That is a TeamShare key, and not a model's.",
+      "Store it with: team teamshare connect --agent ID --key -",
+    );
+  const origin = originOf(homeOf(request), "The provider's address");
+  await storeCredential(modelKeyName(agent), { key, origin });
+  return origin;
+}
+
+/** Says whether there was one. */
+export async function clearModelKey(agent: string | undefined): Promise<boolean> {
+  const had = modelKeyName(agent) in readCredentials();
+  if (had) await storeCredential(modelKeyName(agent), undefined);
+  return had;
+}
