@@ -72,6 +72,10 @@ export const GROUPS: CommandGroup[] = [
   { heading: "Connect", names: ["mcp"], load: () => import("./commands/mcp.ts") },
 
   { heading: "Connect", names: ["hub"], load: () => import("./commands/hub.ts") },
+
+  { heading: "Connect", names: ["teamshare"], load: () => import("./commands/teamshare.ts") },
+
+  { heading: "Connect", names: ["run-agent"], load: () => import("./commands/run-agent.ts") },
 ];
 
 /** Only the group that the command line needs is loaded. Help and a mistyped command need them all. */
