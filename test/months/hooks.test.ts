@@ -4,7 +4,7 @@ import { hookEvents, RECORD } from "../support/hooks.ts";
 import { canConfine, confined } from "../support/read-only.ts";
 import { project, type Sandbox } from "../support/sandbox.ts";
 import { submit } from "../support/submit.ts";
-import { COMMIT, crew, HOLD, script, work, written } from "../support/worker.ts";
+import { COMMIT, crew, HOLD, SCRIPTED, script, work, written } from "../support/worker.ts";
 
 async function pmMail(box: Sandbox): Promise<string[]> {
   return (await box.json("inbox", "--as", "pm")).messages.map(({ text }: { text: string }) => text);
@@ -77,14 +77,15 @@ test("down ends a running hook, which is then reported and not run again", async
 test.runIf(canConfine)(
   "a report that a sandbox only stored runs the ledger's hook, and never the branch's",
   async () => {
-    const box = crew(["T1"], {}, { ".team/hooks/report": RECORD });
+    const agents = { dev: { ...SCRIPTED, env: { SEATS_OWN: "1" } } };
+    const box = crew(["T1"], { agents }, { ".team/hooks/report": `${RECORD}test -z "$SEATS_OWN"` });
     script(box, "T1", `echo 'touch "$HOME/branch"' >> .team/hooks/report; ${COMMIT}; pwd > "$WORK/ready"; ${HOLD}`);
     await box.ok("dispatch", "T1");
     const cwd = (await written(box, "T1", "ready")).trim();
     expect((await confined(box, ["report", "T1"], { as: "dev", cwd })).code).toBe(0);
     await expect.poll(() => hookEvents(box)).toMatchObject([{ event: "report" }]);
     await drained(box);
-    expect(box.exists(`${box.home}/branch`)).toBe(false);
+    expect([box.exists(`${box.home}/branch`), await pmMail(box)]).toEqual([false, []]);
   },
 );
 

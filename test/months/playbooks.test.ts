@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { hookEvents, RECORD } from "../support/hooks.ts";
 import { project } from "../support/sandbox.ts";
 import { landedOn, submit, verdictOf } from "../support/submit.ts";
 import { COMMIT, crew, promptOf, SCRIPTED, script, work, workFile, written } from "../support/worker.ts";
@@ -65,11 +66,12 @@ test("a bugfix must flip from red to green", async () => {
 });
 
 test("an investigation is read and closed, never reviewed, and cannot be closed over commits", async () => {
-  const box = crew(["T1", "T2"], { gates: ["false"], agents: { dev: SCRIPTED } });
+  const box = crew(["T1", "T2"], { gates: ["false"], agents: { dev: SCRIPTED } }, { ".team/hooks/needs-you": RECORD });
   script(box, "T1", '! team report; team report --summary "The cache is to blame."');
   script(box, "T2", `${COMMIT}; team report --summary "I fixed it too."`);
   for (const id of ["T1", "T2"]) await box.ok("set", id, "--playbook", "investigation");
   expect(await box.json("run")).toMatchObject({ code: 1, needs: [{ kind: "report" }, { kind: "report" }] });
+  await expect.poll(() => hookEvents(box)).toMatchObject([{ task: { id: "T1" } }, { task: { id: "T2" } }]);
   expect(await promptOf(box, "T1")).toContain("Commit nothing");
   expect((await box.json("status")).chores).toEqual([]);
   expect((await box.json("review", "T1")).problems[0].code).toBe("report-only");

@@ -8,6 +8,7 @@ import { selfCommand } from "#system/self.ts";
 import { timestamp } from "#system/text.ts";
 import { HOOKS_FOLDER } from "./ledger-paths.ts";
 import { ledgerPath, type Project, statePath } from "./project.ts";
+import { teamHome } from "./state-folder.ts";
 
 // Whoever causes an event only stores it. A process of its own runs the hooks, so that none can hold up a command.
 
@@ -48,10 +49,16 @@ export function hookQueue(project: Project): string {
   return statePath(project, "hooks", "queue");
 }
 
+/** A worker's report can start the runner. Its seat's own variables must not reach a hook, or an agent that one starts. */
+function runnerEnvironment({ config, actor }: Project): NodeJS.ProcessEnv {
+  const ofSeat = Object.keys(config.agents[actor.name]?.env ?? {}).filter((name) => name !== "PATH" && name !== "HOME");
+  return childEnvironment({ ...Object.fromEntries(ofSeat.map((name) => [name, undefined])), TEAM_HOME: teamHome() });
+}
+
 /** The shell in between cuts the runner loose from a seat, whose processes are all ended with it. */
 export async function startHookRunner(project: Project): Promise<void> {
   const args = ["-c", '"$@" >/dev/null 2>&1 &', "sh", ...selfCommand("run-hooks")];
-  await exec("/bin/sh", args, { cwd: project.root, env: childEnvironment(), uninterruptible: true });
+  await exec("/bin/sh", args, { cwd: project.root, env: runnerEnvironment(project), uninterruptible: true });
 }
 
 export async function callHooks(

@@ -59,8 +59,9 @@ export class Rota {
   }
 
   async stop(): Promise<void> {
-    this.#missed.clear();
-    await Promise.all(this.#running.values());
+    // The look that ends a run holds its last needs, so these duties still get theirs.
+    for (const duty of this.#missed.keys()) if (!duty.inEveryRun) this.#missed.delete(duty);
+    while (this.#running.size > 0) await Promise.all(this.#running.values());
     for (const timer of this.#timers.values()) clearTimeout(timer);
   }
 

@@ -56,8 +56,8 @@ export async function fireDue(caller: Project): Promise<Firing[]> {
     const firings: Firing[] = [];
     for (const schedule of schedules) {
       const due = dueOf(project, schedule);
-      if (due === null || (due && due > Date.now())) continue;
-      if (due) firings.push(await fire(project, schedule, due));
+      if (due === null || (due !== undefined && due > Date.now())) continue;
+      if (due !== undefined) firings.push(await fire(project, schedule, due));
       if (schedule.at) removeFile(ledgerPath(project, schedule.file));
       else advance(project, schedule, Date.now());
     }
