@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { endingOf } from "#core/ledger/task.ts";
 import { type TaskDetail, taskDetail } from "#core/overview/task-detail.ts";
+import { deliversReport } from "#core/project/playbooks.ts";
 import type { Project } from "#core/project/project.ts";
 import { oneLine } from "#system/text.ts";
 import { reading } from "../action.ts";
@@ -36,9 +37,14 @@ function header({ task, usage }: TaskDetail): string {
   return `${paint("bold", task.id)} ${paint(STATUS_STYLES[task.status], task.status)} ${task.title}\n${columns(rows, "  ")}`;
 }
 
-function evidence({ task, review, report }: TaskDetail): string {
+function evidence(project: Project, { task, review, report }: TaskDetail): string {
   if (!review) {
     if (task.status === "done" && !task.doneBy) return "None: nothing proves that this is done. Run: team audit";
+    if (deliversReport(project, task)) {
+      return task.status === "review"
+        ? `It delivers no code. Once you have read it: team close ${task.id} --reason "…"`
+        : "";
+    }
     return report?.status === "done" ? `None yet. Get it: team review ${task.id}` : "";
   }
   return [
@@ -56,7 +62,7 @@ function evidence({ task, review, report }: TaskDetail): string {
     .join("\n");
 }
 
-function render(detail: TaskDetail, wholeBrief: boolean): string {
+function render(project: Project, detail: TaskDetail, wholeBrief: boolean): string {
   const { task, brief, report, review, thread } = detail;
   const entries = thread
     .slice(-THREAD_ENTRIES)
@@ -74,7 +80,7 @@ function render(detail: TaskDetail, wholeBrief: boolean): string {
         `Claim by ${report.seat}: ${report.status}, ${localTime(report.time)}`,
         firstLines(report.summary || "No summary.", 10, `docs/team/reports/${task.id}.md`),
       ),
-    section("Evidence", evidence(detail)),
+    section("Evidence", evidence(project, detail)),
     section("Earlier attempts", review?.attempts.slice(1, 6).join("\n") ?? ""),
     section(
       thread.length > THREAD_ENTRIES ? `Thread (last ${THREAD_ENTRIES} of ${thread.length})` : "Thread",
@@ -91,7 +97,7 @@ async function show(project: Project, id: string, options: { brief?: boolean; di
     const diff = await (await import("#core/landing/task-diff.ts")).taskDiff(project, detail.task);
     return { json: { ...detail, diff }, text: () => colouredDiff(diff) };
   }
-  return { json: detail, text: () => render(detail, options.brief === true) };
+  return { json: detail, text: () => render(project, detail, options.brief === true) };
 }
 
 export function register(program: Command): void {
