@@ -35,6 +35,7 @@ test("pi install gives Pi the packed skills, and pi remove takes them away", asy
     expect(model.heard(`${installed}/skills/${skill}/SKILL.md`)).toBeGreaterThan(0);
   }
   expect(model.heard("team dispatch")).toBeGreaterThan(0);
+  expect(await run(`${installed}/skills/teamsmith/../../bin/team.mjs`, "version")).toBe(manifest.version);
 
   await run("pi", "remove", installed);
   await ask();

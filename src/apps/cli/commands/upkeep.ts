@@ -4,6 +4,7 @@ import type { Project } from "#core/project/project.ts";
 import type { Collected } from "#features/setup/gc/gc.ts";
 import type { Kind } from "#features/setup/gc/spare.ts";
 import { findSavedWork, listSavedWork, savedChanges, savedFolders } from "#features/setup/restore/saved-work.ts";
+import { refuse, USAGE } from "#system/problems.ts";
 import { count, shellQuote, some } from "#system/text.ts";
 import { reading } from "../action.ts";
 import { type Answer, type Cell, changed, columns, localTime, next, paint, unchanged } from "../output.ts";
@@ -73,7 +74,10 @@ async function restore(
   name: string | undefined,
   options: { branch?: string; to?: string },
 ): Promise<Answer> {
-  if (name === undefined) return listSaved(project);
+  if (name === undefined) {
+    if (options.branch || options.to) refuse(USAGE, "No saved work is named.", "See its names: team restore");
+    return listSaved(project);
+  }
   const { restoreAsBranch, restoreFiles } = await import("#features/setup/restore/restore.ts");
   const saved = await findSavedWork(project, name);
   const staged = saved.staged ? [`  Another version was staged. See it: git show ${saved.staged}`] : [];

@@ -1,5 +1,4 @@
 import { basename, relative } from "node:path";
-import { acceptanceScript } from "#core/ledger/acceptance.ts";
 import { PRIORITIES, type Status, type WrittenFields } from "#core/ledger/task.ts";
 import { patchTask } from "#core/ledger/task-file.ts";
 import { namesTask, sluggedName } from "#core/ledger/task-id.ts";
@@ -88,9 +87,6 @@ export function convertTask(old: OldLedger, task: OldTask): Converted {
   const repeats = rows.filter((each) => each !== standing);
   for (const { title, status: state, line } of repeats) remark(`${id} has another row: ${title} (${state}).`, line);
   for (const { file } of moreBriefs) old.unmapped.push({ file, message: `${id} has its brief from ${brief?.file}.` });
-  if (!FINISHED.includes(status) && !acceptanceScript(brief?.body ?? "")) {
-    remark(`${id} has no acceptance commands. Add some: team set ${id} --accept COMMAND`);
-  }
 
   const leftovers = [
     ...[...(brief?.written ?? [])].filter(([key]) => !TAKEN_KEYS.includes(key)).map(([, line]) => line),

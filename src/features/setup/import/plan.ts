@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
+import { acceptanceScript } from "#core/ledger/acceptance.ts";
 import type { Status } from "#core/ledger/task.ts";
 import { sameId } from "#core/ledger/task-id.ts";
 import { CONFIG_FILE, DOCS_FOLDER, REPORTS_FOLDER, TASKS_FOLDER } from "#core/project/ledger-paths.ts";
@@ -146,6 +147,14 @@ export async function planImport(root: string): Promise<ImportPlan> {
     if (fields.status !== "review" || fields.branch) continue;
     const fix = `Name its work: team review ${fields.id} --branch BRANCH`;
     old.unmapped.push({ file, message: `${fields.id} is in review, and no branch has commits of it. ${fix}` });
+  }
+
+  const unproved = open
+    .filter(({ source }) => !acceptanceScript(source.briefs[0]?.body ?? ""))
+    .map(({ fields }) => fields.id);
+  if (unproved.length > 0) {
+    const fix = `Add some, as in: team set ${unproved[0]} --accept COMMAND`;
+    old.unmapped.push({ file: TASKS_FOLDER, message: `${unproved.join(", ")}: no acceptance commands. ${fix}` });
   }
 
   const briefs = tasks.map((task): [string, string] => [task.file, briefText(task)]);

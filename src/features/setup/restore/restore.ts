@@ -45,6 +45,7 @@ async function idAt(project: Project, folder: string, path: string): Promise<str
 
 /** Writes the saved files into a folder, or none of them. A file there gives way only if git holds its very content. */
 export async function restoreFiles(project: Project, work: SavedWork, folder: string): Promise<RestoredFiles> {
+  authorize(project, "plan");
   const changes = await savedChanges(project, work);
   const isFile = ({ after }: Change): boolean => after !== undefined && after.mode !== "160000";
   const [written, inTheWay] = [[] as string[], [] as string[]];
