@@ -99,7 +99,7 @@ grep -q refund feature.txt
 ${FENCE}
 `,
   "docs/team/tasks/API-2-fix.md": `---\nid: API-2\ntitle: Fix: bug #12\ngrant: @dev\ndeps:\n  - M7\n---\nNo headings.\n`,
-  "docs/team/tasks/P18.1-shifted.md": "# P18.1 · The real title\n\ntask: T1.1\nagent: dev\n",
+  "docs/team/tasks/P18.1-shifted.md": "#\u00a0P18.1 · The real title\n\ntask: T1.1\nagent: dev\n",
   "docs/team/tasks/V8.md": "# V8 · Finished long ago\n",
   "docs/team/reviews/V8.md": "判定: **PASS**\n",
   "docs/team/tasks/V9-off-board.md": "# V9 · Never on the board\n\nText.\n",

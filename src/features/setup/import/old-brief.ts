@@ -83,7 +83,7 @@ export function readOldBrief(text: string): OldBrief {
     return true;
   };
   takeHeader(FRONT_MATTER);
-  const [titleLine, title] = /^\s*# +(.*)\n?/.exec(brief.body) ?? [];
+  const [titleLine, title] = /^\s*#[^\S\n]+(.*)\n?/.exec(brief.body) ?? [];
   if (titleLine && title && !/^(acceptance|验收)/i.test(title)) {
     brief.heading = splitHeading(title.trim());
     brief.body = brief.body.slice(titleLine.length);

@@ -38,7 +38,7 @@ function quoted(text: string, file: string): string {
 /** Takes in one report, and says whether it is of a known task. */
 export function addReport(old: OldLedger, records: Records, file: string, text: string): boolean {
   const name = basename(file, ".md");
-  const titled = old.task(splitHeading(/^# +(.*)/m.exec(text)?.[1] ?? "").id ?? "");
+  const titled = old.task(splitHeading(/^#[^\S\n]+(.*)/m.exec(text)?.[1] ?? "").id ?? "");
   const task = titled && name.startsWith(`${titled.id}-`) ? titled : (old.owner(name) ?? titled);
   if (!task) return false;
   const field = (key: string): string | undefined =>
