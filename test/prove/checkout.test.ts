@@ -49,9 +49,10 @@ test("a timeout ends the gate's whole tree, and an exit code of 124 is no timeou
   expect(await verdictOf(box, "T1")).toBe("FAIL timeout");
   expect(box.processes()).toEqual([]);
   box.configure({ gates: ["sh gate"] });
-  await submit(box, "T1", { gate: "seq 5000; exit 124" });
+  await submit(box, "T1", { gate: "seq 2; echo 'not ok 1 - adds'; echo because; seq 5000; exit 124" });
   const { review } = await box.json("review", "T1");
   expect(review).toMatchObject({ reason: "gate", commands: [{ exitCode: 124 }] });
+  expect(review.failure).toMatch(/5000[\s\S]*not ok 1 - adds\nbecause/);
   expect(box.read(review.log)).toMatch(/^1\n2\n[\s\S]*5000\n$/);
 });
 

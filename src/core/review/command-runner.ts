@@ -11,11 +11,11 @@ import { statePath } from "../project/project.ts";
 import { acceptanceProgram, acceptanceResults } from "./acceptance-commands.ts";
 import type { Slot } from "./checkout/pool.ts";
 import { announceCommand } from "./running-commands.ts";
-import { failingTests } from "./test-output.ts";
+import { failingTests, firstFailure } from "./test-output.ts";
 import type { Failure } from "./trial.ts";
 
 const SCANNED_BYTES = 1_000_000;
-const TAIL_BYTES = 16_000;
+const TAIL_BYTES = 8000;
 const TAIL_LINES = 60;
 
 /** Runs commands in one checkout, each into a log of its own. */
@@ -64,11 +64,10 @@ export class CommandRunner {
   /** Describes the command that ran last. */
   failure(command: CommandResult, task?: string): Failure {
     const { project, folder } = this.#slot.checkout;
-    const redact = projectRedactor(project, folder);
-    // More is redacted than is kept, so that the cut cannot leave half a secret behind.
-    const tail = redact(readTail(this.#log, 2 * TAIL_BYTES)).slice(-TAIL_BYTES / 2);
-    const output = tail.trimEnd().split("\n").slice(-TAIL_LINES).join("\n");
-    return { command, task, output, failingTests: failingTests(this.lastOutput()).map(redact), log: this.#log };
+    // It is redacted before it is cut, so that no cut can leave half a secret behind.
+    const all = projectRedactor(project, folder)(readTail(this.#log, SCANNED_BYTES));
+    const output = all.trimEnd().slice(-TAIL_BYTES).split("\n").slice(-TAIL_LINES).join("\n");
+    return { command, task, output, failingTests: failingTests(all), firstFailure: firstFailure(all), log: this.#log };
   }
 
   async #bash(

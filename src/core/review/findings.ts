@@ -63,11 +63,15 @@ const CLOSED_PIPE =
   "SIGPIPE fails the command. Let the reader take all the input, as in `grep pattern >/dev/null`.";
 
 /** `owner` is the task that is being judged, where another's acceptance may be the one that failed. */
-export function failureFinding({ command, task, output, failingTests, log }: Failure, owner: string): Finding {
+export function failureFinding(
+  { command, task, output, failingTests, firstFailure, log }: Failure,
+  owner: string,
+): Finding {
   const whose = task && task !== owner ? ` (acceptance of ${task}, which passes without this change)` : "";
   const failure = [
     `${code(oneLine(command.run, 300))} ${howItEnded(command)}${whose}${output ? ". Its output ends:" : ", and printed nothing."}`,
     output && fence(output),
+    firstFailure && !output.includes(firstFailure) && `The first failure, further up:\n\n${fence(firstFailure)}`,
     failingTests.some((name) => !output.includes(name)) && `Failing tests: ${failingTests.map(code).join(", ")}.`,
     command.exitCode === 141 && CLOSED_PIPE,
   ];

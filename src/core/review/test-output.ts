@@ -31,3 +31,20 @@ export function failingTests(output: string): string[] {
   const names = FAILED.flatMap((pattern) => [...output.matchAll(pattern)].map((match) => match[1]?.trim() ?? ""));
   return [...new Set(names)].filter((name) => name !== "failing tests:" && name.length < 200).slice(0, 20);
 }
+
+/** The lines from where a runner first explains a failing test. Those that only tick one off in a list come last. */
+export function firstFailure(output: string): string | undefined {
+  const starts = [
+    /^ *(?:not ok \d+ - |FAIL {1,2}\S+ > |● |--- FAIL: |(?:FAIL|ERROR): test|✖ failing tests:|---- \S+ stdout ----|_{3,} .+ _{3,})/m,
+    ...FAILED,
+  ];
+  const at = starts.map((pattern) => output.search(pattern)).find((index) => index >= 0);
+  return at === undefined
+    ? undefined
+    : output
+        .slice(at, at + 3000)
+        .split("\n")
+        .slice(0, 20)
+        .join("\n")
+        .trimEnd();
+}

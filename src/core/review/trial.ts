@@ -20,6 +20,8 @@ export interface Failure {
   /** The end of its output, redacted. */
   output: string;
   failingTests: string[];
+  /** What the runner said of the first of them, redacted. */
+  firstFailure?: string;
   log: string;
 }
 

@@ -109,7 +109,7 @@ async function holdFor(
   const detail = [
     await sideBySide(batch.project, layer, changes, failure?.failingTests ?? []),
     failure?.output &&
-      `With the old tests, ${code(oneLine(failure.command.run, 200))} ends:\n\n${fence(failure.output.split("\n").slice(-20).join("\n"))}`,
+      `With the old tests, ${code(oneLine(failure.command.run, 200))} says:\n\n${fence(failure.firstFailure ?? failure.output.split("\n").slice(-20).join("\n"))}`,
   ];
   return {
     reason: "tests-changed",
