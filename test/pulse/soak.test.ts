@@ -90,7 +90,8 @@ test("every task lands exactly once, whatever is killed", { timeout: FULL ? 3_60
     const status = await box.json("status");
     if (!status.pulse.running) await box.team("pulse", "up");
     const { todo, wip, review, done } = status.counts;
-    progress = { done, at: done > progress.done ? Date.now() : progress.at, blowsLeft: 3 * todo + 2 * wip + review };
+    const blowsLeft = 3 * todo + 2 * wip + review;
+    progress = { done, blowsLeft, at: blowsLeft === progress.blowsLeft ? progress.at : Date.now() };
     if (Date.now() - progress.at > STUCK_MS || status.counts.blocked > 0) {
       expect.fail(`${(await box.team("status")).output}\n${(await box.team("pulse", "status")).output}`);
     }
