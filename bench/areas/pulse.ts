@@ -24,8 +24,8 @@ function used(pid: number): { ms: number; childFaults: number } {
 }
 
 async function idleRow(bench: Bench, box: Sandbox, pid: number): Promise<void> {
-  // V8 tidies its heap for a while after work.
-  await setTimeout(30_000);
+  // V8 tidies its heap for a while after work, and each window notes its progress once after a minute.
+  await setTimeout(70_000);
   const before = used(pid);
   await setTimeout(IDLE_SECONDS * 1000);
   const after = used(pid);

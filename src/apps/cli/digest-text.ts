@@ -14,25 +14,20 @@ function landedLine({ id, title, ending, usage }: Landed): string {
 
 function render(digest: Digest, rows: number): string {
   const { needs, landed, chores, waiting, seats, unread, usage } = digest;
-  const list = (items: Need[]): string =>
-    firstOf(
-      items.map((need, at) => (at < rows ? needText(need, 200) : "")),
-      rows,
-      "team status",
-    );
+  const list = (items: Need[]): string => firstOf(items, rows, (need) => needText(need, 200), "team status");
   const few = Math.ceil(rows / 2);
   const busy = seats.filter(({ task }) => task).map(({ name, task, state }) => `${name} ${task} (${state})`);
-  const queued = waiting.filter((wait) => wait.queued).map(waitLine);
+  const queued = waiting.filter((wait) => wait.queued);
   const mail = (["pm", "owner"] as const).filter((seat) => unread[seat] > 0);
   const sections = [
     section("To decide", list(needs.filter(isDecision))),
     section(
       `Landed, last at ${localTime(landed[0]?.finished ?? "")}`,
-      firstOf(landed.map(landedLine), few, "team board --status done"),
+      firstOf(landed, few, landedLine, "team board --status done"),
     ),
     section("Stuck", list(needs.filter((need) => !isDecision(need)))),
     section("Ready", choreLines(chores)),
-    section("Under way", [some(busy, 8), firstOf(queued, few, "team status")].filter(Boolean).join("\n")),
+    section("Under way", [some(busy, 8), firstOf(queued, few, waitLine, "team status")].filter(Boolean).join("\n")),
     ...mail.map((seat) => `${count(unread[seat], "unread message")} for ${seat} → team inbox --as ${seat} --ack`),
     usage && `Used by the work of the last day: ${usageText(usage)}`,
     needs.length + chores.length + mail.length === 0 && "Nothing waits for you.",

@@ -75,11 +75,11 @@ export function resultText({ done, interrupted, landed, left, needs }: RunResult
 }
 
 export function dryRunText({ actions, underWay, waves, needs, stuck }: DryRun): string {
-  const later = waves.map((wave, at) => `${at + 1}. ${wave.join(", ")}`);
+  const later = firstOf(waves, 50, (wave, at) => `${at + 1}. ${wave.join(", ")}`, "team run --dry-run --json");
   const parts = [
     section("Now", actions.map(actionText).join("\n")),
     section("Under way", some(underWay, 50)),
-    section("Then, as seats and dependencies allow", firstOf(later, 50, "team run --dry-run --json")),
+    section("Then, as seats and dependencies allow", later),
     section("Left to a person", needs.map((need) => needText(need)).join("\n")),
     section("Out of this run's reach", some(stuck, 50)),
   ];

@@ -30,9 +30,9 @@ export function section(heading: string, text: string): string {
 }
 
 /** The first few, then where the rest are. */
-export function firstOf(lines: string[], limit: number, rest: string): string {
-  const more = lines.length > limit ? [paint("dim", `… and ${lines.length - limit} more: ${rest}`)] : [];
-  return [...lines.slice(0, limit), ...more].join("\n");
+export function firstOf<T>(items: T[], limit: number, line: (item: T, at: number) => string, rest: string): string {
+  const more = items.length > limit ? [paint("dim", `… and ${items.length - limit} more: ${rest}`)] : [];
+  return [...items.slice(0, limit).map(line), ...more].join("\n");
 }
 
 export function needText(need: Need, width?: number): string {
@@ -81,14 +81,16 @@ export function statusText(status: Status): string {
   const lastWords = seats
     .filter(({ output }) => output)
     .map(({ name, output = "" }) => section(`Last output of ${name}`, output.split("\n").slice(-5).join("\n")));
-  const needLines = needs.map((need) => needText(need));
   return [
     headline(status),
     seatTable(status),
     ...lastWords,
-    section("Needs a person", firstOf(needLines, 20, "team status --json")),
+    section(
+      "Needs a person",
+      firstOf(needs, 20, (need) => needText(need), "team status --json"),
+    ),
     section("Ready", choreLines(chores)),
-    section("Waiting", firstOf(waiting.map(waitLine), 10, "team status --json")),
+    section("Waiting", firstOf(waiting, 10, waitLine, "team status --json")),
     unread.owner > 0 && `${count(unread.owner, "unread message")} for the owner: team inbox --as owner`,
   ]
     .filter(Boolean)

@@ -17,20 +17,29 @@ export function stampAt(path: string): number {
   return stats ? stampOf(stats) : 0;
 }
 
+/** The folders are many, and their watches rarely fail, so they are checked at only one reading in this many. */
+const FOLDER_CHECKS = 5;
+
 /** Lets a loop sleep until something may have changed. */
 export class Alarm {
-  readonly #read: () => string;
+  readonly #sense: () => string;
+  readonly #stamps: () => string;
   readonly #stop: () => void;
-  #reading = "";
+  #seen = { sense: "", stamps: "" };
   #rung = false;
   #wake = (): void => {};
 
   constructor({ folders, sense, senseMs, pollMs }: AlarmOptions) {
     let watched: string[] = [];
     // Files are replaced by renaming, which shows in their folder's stamp even where the watches have run out.
-    this.#read = () => `${watched.map(stampAt)} ${sense()}`;
+    this.#stamps = () => watched.map(stampAt).join();
+    this.#sense = sense;
     const stopWatching = watchFolders({ folders: () => (watched = folders()), pollMs }, this.ring);
-    const timer = setInterval(() => this.#read() !== this.#reading && this.ring(), senseMs);
+    let readings = 0;
+    const timer = setInterval(() => {
+      const checksFolders = ++readings % FOLDER_CHECKS === 0;
+      if (sense() !== this.#seen.sense || (checksFolders && this.#stamps() !== this.#seen.stamps)) this.ring();
+    }, senseMs);
     this.#stop = () => {
       stopWatching();
       clearInterval(timer);
@@ -45,7 +54,7 @@ export class Alarm {
   /** Call it just before looking: any change from now on rings. */
   reset(): void {
     this.#rung = false;
-    this.#reading = this.#read();
+    this.#seen = { sense: this.#sense(), stamps: this.#stamps() };
   }
 
   async sleep(until: number): Promise<void> {

@@ -32,7 +32,7 @@ export interface EngineOptions extends Brief {
 }
 
 /** How often the engine checks cheaply for what no watch shows, and how often it looks whatever happens. */
-const PACE = { pulse: { senseMs: 3000, pollMs: 60_000 }, run: { senseMs: 250, pollMs: 1000 } };
+const PACE = { pulse: { senseMs: 4000, pollMs: 60_000 }, run: { senseMs: 250, pollMs: 1000 } };
 const TROUBLE_RETRY_MS = { pulse: 60_000, run: 250 };
 
 /** Those whose death would leave work undone, and change no file. */
