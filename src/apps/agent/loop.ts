@@ -12,7 +12,7 @@ import type { Project } from "#core/project/project.ts";
 import { clip } from "#features/teamshare/sync/documents.ts";
 import { errorMessage, Refusal, refuse } from "#system/problems.ts";
 import type { Redactor } from "#system/redact.ts";
-import { oneLine } from "#system/text.ts";
+import { oneLine, timestamp } from "#system/text.ts";
 import { roleOf } from "./roles.ts";
 import type { Tool, Workplace } from "./tool.ts";
 import { readTranscript, saveTranscript, shortened } from "./transcript.ts";
@@ -120,7 +120,8 @@ export async function runAgent(project: Project, { session, readOnly, show: prin
   const ending = await turn();
   if (role === "worker" && !place.finished) await giveUp(place, ending);
   while (role === "pm") {
-    await waitForMail(project, seat);
-    await turn();
+    // A window that never changes would count as stalled.
+    show(`Waiting for mail at ${timestamp()}.`);
+    if ((await waitForMail(project, seat, { timeoutMs: project.config.limits.stall / 4 })).length > 0) await turn();
   }
 }

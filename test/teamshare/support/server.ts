@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
+import { setTimeout } from "node:timers/promises";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import { Server as SocketServer } from "socket.io";
@@ -72,6 +73,8 @@ export class TeamShareServer extends Store {
     const send = (status: number, envelope: Row) =>
       response.writeHead(status, { "Content-Type": "application/json" }).end(JSON.stringify(envelope));
     this.calls.push(name);
+    // Answered at once, requests would never be seen to overlap.
+    await setTimeout(2);
     const rule = this.#faults.find(({ pattern, times }) => times > 0 && pattern.test(name));
     const fault = rule && rule.times-- ? rule.fault : undefined;
 

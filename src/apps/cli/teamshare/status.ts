@@ -70,7 +70,7 @@ export function statusAnswer(wantedPort?: number): Answer {
 }
 
 export async function configure({ quietHours, wakePriorities, harness, poll, port }: ConfigFlags): Promise<Answer> {
-  const [start, end] = quietHours?.split(/[-–]/) ?? [];
+  const [start, end = ""] = quietHours?.split(/[-–]/) ?? [];
   const changes = {
     ...(quietHours && { quietHours: quietHours === "off" ? null : { start, end } }),
     ...(wakePriorities && { wakeRules: wakePriorities === "off" ? null : { priorities: splitList(wakePriorities) } }),

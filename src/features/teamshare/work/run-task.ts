@@ -123,6 +123,8 @@ export async function runTask(account: Account, taskId: string, options: RunOpti
       while (await wasAnswered(project, id));
     } finally {
       await stopFollowing();
+      // A choice that never took effect must not bind whoever dispatches the task next.
+      if ((await readTask(project, id)).status === "todo") updateWork(project, id, { agent: undefined });
     }
   }
   const { waiting, problems } = await push(project, account, { taskId });
