@@ -57,12 +57,15 @@ export async function addTasks(writer: LedgerWriter, requests: NewTask[]): Promi
   const { project } = writer;
   const used = await reservedIds(project, writer.ledger);
   const tasks: Task[] = [];
+  let latest: string | undefined;
   for (const request of requests) {
     const known = writer.ledger;
     const source = request.briefSource ?? "the brief";
     const draft = await draftText(request);
     const written = parseDraft(draft, source);
-    const id = request.id ?? written.id ?? nextId(known, used);
+    const given = request.id ?? written.id;
+    const id = given ?? nextId(known, used, latest);
+    latest = given ? undefined : id;
     const title = request.title ?? written.title ?? firstHeading(draft);
     if (!oneLine(title ?? "")) refuse(USAGE, "A task needs a title.", 'Give one: team task --title "…"');
     checkNewId(writer, used, id);

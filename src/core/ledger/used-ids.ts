@@ -63,9 +63,10 @@ export async function reservedIds(project: Project, ledger: Ledger): Promise<Set
   return new Set([...(readText(idLog(project)) ?? "").split("\n"), ...broken.map(idKey)]);
 }
 
-export function nextId(ledger: Ledger, reserved: Set<string>): string {
+/** `latest`, where no id has been taken since that one was given out here, spares a search through all the others. */
+export function nextId(ledger: Ledger, reserved: Set<string>, latest?: string): string {
   let next = 0;
-  for (const ids of [ledger.byId.keys(), reserved]) {
+  for (const ids of latest ? [[idKey(latest)]] : [ledger.byId.keys(), reserved]) {
     for (const id of ids) if (id[0] === "t") next = Math.max(next, Number(/^t(\d{1,15})(?!\d)/.exec(id)?.[1] ?? 0));
   }
   do next++;
