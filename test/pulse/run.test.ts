@@ -111,7 +111,7 @@ test("with land: pr, run ends by listing the open pull requests", async () => {
   const forge = new Forge(box);
   await submit(box, "T1", { "one.txt": "1" });
   const { code, stdout } = await box.team("run");
-  expect([code, stdout]).toEqual([1, expect.stringContaining("pull request: https://forge.example/pull/1")]);
+  expect([code, stdout]).toEqual([1, expect.stringContaining(`pull request: ${forge.requests()[0].url}`)]);
   forge.merge();
   expect(await box.json("run")).toMatchObject({ code: 0, landed: ["T1"] });
 });
