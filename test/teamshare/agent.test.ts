@@ -144,3 +144,23 @@ test("doc answers with the stored key, which goes to no other address, and --dra
   expect(server.tasks).toMatchObject([{ readyForDev: true, status: "open" }, { title: "Sign up" }]);
   expect(toolsOf(llm.requests[1])).toEqual(["create_task"]);
 });
+
+test("the built-in agent waits for an answer, and resolves a conflict with the base", async () => {
+  const box = crew(["T1"], { agents: { dev: { harness: "api" } }, gates: ["true"] });
+  const write = (content: string): [string, Row] => ["write_file", { path: "README.md", content }];
+  const report: [string, Row] = ["update_task", { status: "in_review" }];
+  const llm = await model(
+    [write("Mine.\n"), ["ask_human", { question: "Go on?" }], ["wait_for_answer"]],
+    [["merge_base"], report],
+    [write("Both.\n"), report],
+  );
+  Object.assign(box.env, llm.env);
+  await box.ok("dispatch", "T1");
+  await box.ok("inbox", "--as", "pm", "--wait");
+  box.commit({ "README.md": "Theirs.\n" });
+  await box.ok("say", "dev", "Yes, go on.");
+  await box.ok("wait", "T1", "--timeout", "60");
+  expect(llm.results().slice(2).join("\n")).toMatch(/Yes, go on.*CONFLICT.*Resolve the conflicts first/s);
+  await box.ok("merge", "T1");
+  expect(box.read("README.md")).toBe("Both.\n");
+});

@@ -78,3 +78,14 @@ test("a task that is reassigned stops with its work saved, and comes back when i
   expect((await ts("pull")).repositories).toMatchObject([{ created: [], updated: ["T1"], stopped: ["T2"] }]);
   expect([server.said(task), server.said(closed), closed.status]).toEqual([[], [], "closed"]);
 });
+
+test("where tasks cannot be listed, the inbox finds them, though a read empties it", async () => {
+  const { server, ts } = await linked();
+  const [task, other] = [server.task("Add a cart"), server.task("Not ours", { assigneeId: HUMAN.id })];
+  server.inbox = [{ taskId: task.id }, { taskId: other.id }];
+  server.hiddenTools = ["list_tasks"];
+  server.fail(/GET \/tasks$/, "403", Number.POSITIVE_INFINITY);
+  server.fail(/GET \/tasks\/:id$/, { redirect: server.url }, 2);
+  expect((await ts("pull")).ok).toBe(false);
+  expect([(await ts("pull")).repositories[0].created, server.inbox]).toEqual([["T1"], []]);
+});

@@ -22,6 +22,7 @@ export class TeamShareServer extends Store {
   /** Requests that broke the contract. */
   readonly violations: string[] = [];
   mostAtOnce = 0;
+  hiddenTools: string[] = [];
   #inFlight = 0;
   #faults: { pattern: RegExp; fault: Fault; times: number }[] = [];
   readonly #operations = operations(this);
@@ -97,7 +98,7 @@ export class TeamShareServer extends Store {
   async #serveMcp(request: IncomingMessage, response: ServerResponse, body: Row) {
     const server = new McpServer({ name: "teamshare", version: "1" });
     for (const [name, { tool, input }] of Object.entries(this.#operations)) {
-      if (!tool) continue;
+      if (!tool || this.hiddenTools.includes(tool[0])) continue;
       const [toolName, idName] = tool;
       const { id, ...rest } = input.shape;
       server.registerTool(toolName, { inputSchema: idName ? { ...rest, [idName]: id } : rest }, (given: Row) => {

@@ -91,7 +91,6 @@ export class AgentWatch {
     }
     if (account.profile?.active === false) return this.#tell("The agent is paused in TeamShare, so nothing starts.");
     if (isQuiet(settings)) return this.#tell("It is quiet hours, so nothing starts until they end.");
-    if (this.#phase === "stopped") return;
     const started =
       settings.harness !== "none" && (await this.#sessions.startNext(synced, settings, () => this.#wake()));
     if (started) this.#print(`Working on ${started.id}: ${started.title}`);

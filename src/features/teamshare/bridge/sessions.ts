@@ -36,6 +36,7 @@ export class Sessions {
   readonly #rested = new Map<string, { fingerprint: string; until: number }>();
   #child: ChildProcess | undefined;
   #last: string | undefined;
+  #stopped = false;
 
   constructor(agentId: string) {
     this.#agentId = agentId;
@@ -53,7 +54,7 @@ export class Sessions {
     const [next] = candidates
       .filter((candidate) => !this.#rests(candidate))
       .sort((a, b) => begun(b) - begun(a) || byTurn(rank(a), rank(b)));
-    if (!next) return undefined;
+    if (!next || this.#stopped) return undefined;
     const [program, ...args] = selfCommand("teamshare", "run", "--agent", this.#agentId, "--task", next.mirror.taskId);
     this.#last = next.mirror.taskId;
     this.#child = spawn(program, args, { env: childEnvironment(), stdio: ["ignore", "inherit", "inherit"] });
@@ -67,6 +68,7 @@ export class Sessions {
 
   /** Its worker goes on, and the next session takes the task up again. */
   async stop(): Promise<void> {
+    this.#stopped = true;
     if (this.#child?.kill()) await once(this.#child, "exit");
   }
 
