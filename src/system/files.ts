@@ -104,8 +104,25 @@ export function readJsonFolder<T>(folder: string): T[] {
     .flatMap((name) => readJson<T>(join(folder, name)) ?? []);
 }
 
-export function isDraft(path: string): boolean {
-  return path.endsWith(".team-draft");
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return errorCode(error) === "EPERM";
+  }
+}
+
+/** Removes the half-written files of processes that were killed. */
+export function removeStaleDrafts(folder: string, { recursive = false } = {}): void {
+  for (const path of ifPresent(() => readdirSync(folder, { recursive, encoding: "utf8" })) ?? []) {
+    const writer = /(?:^|\/)\.(\d+)-\w+\.team-draft$/.exec(path)?.[1];
+    if (writer && !isRunning(Number(writer))) removeFile(join(folder, path));
+  }
+}
+
+export function changedSince(file: string, time: number): boolean {
+  // A file system's clock may lag, or keep only seconds.
+  return statSync(file).mtimeMs >= time - 2000;
 }
 
 function viaDraft(
@@ -114,7 +131,7 @@ function viaDraft(
   options: WriteOptions,
   publish: (draft: string) => void,
 ): void {
-  const draft = join(dirname(file), `.${nonce()}.team-draft`);
+  const draft = join(dirname(file), `.${process.pid}-${nonce()}.team-draft`);
   makeFolder(dirname(file));
   try {
     writeFileSync(draft, data, { mode: options.mode, flush: options.durable ?? true });

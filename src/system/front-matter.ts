@@ -15,9 +15,21 @@ export function hasFrontMatter(text: string): boolean {
   return OPENING.test(text);
 }
 
+/** Refuses front matter that is there, but in a form in which it would be taken for prose. */
+export function checkNotDisguised(text: string): void {
+  const start = text.trimStart();
+  if (/^---[ \t]*\r(?!\n)/.test(start)) {
+    refuse("line-ends", "The file's lines end in CR alone.", "Save it with LF or CRLF line ends.");
+  }
+  if (/^(`{3}|~{3}).*\r?\n\s*---/.test(start)) {
+    refuse("fenced", "The whole file is wrapped in a Markdown code fence.", "Remove the fence's first and last lines.");
+  }
+}
+
 export function splitFrontMatter(text: string): FrontMatter {
   const opening = OPENING.exec(text)?.[0];
   if (!opening) {
+    checkNotDisguised(text);
     refuse(
       "no-front-matter",
       "The file does not start with front matter.",

@@ -23,3 +23,11 @@ export function timeIdAt(time: number, suffix: string): string {
 export function timeOfId(id: string): number {
   return Number.parseInt(id.slice(0, 9), 36);
 }
+
+/** One request, however often it has to be made. */
+export interface Attempt {
+  /** A time id for whatever it adds. */
+  id: string;
+  /** When it was first made, if that process was killed. What has been added since may be its work. */
+  killedSince?: number;
+}

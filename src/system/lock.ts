@@ -1,6 +1,6 @@
-import { renameSync, writeFileSync } from "node:fs";
+import { readdirSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { listFolder, makeFolder, remove, removeFile } from "./files.ts";
+import { ifPresent, listFolder, makeFolder, remove, removeFile } from "./files.ts";
 import { nonce } from "./ids.ts";
 import { errorCode, refuse } from "./problems.ts";
 import { holderName, holderOf, isAlive, type ProcessId } from "./processes.ts";
@@ -14,17 +14,28 @@ export interface LockOptions {
   timeoutMs?: number;
   /** Called once, if the lock is not free at the first try. */
   onWait?: () => void;
+  /** Called before the lock of a holder that was killed is freed. */
+  onAbandoned?: () => void;
 }
 
 export function lockHolder(lock: string): ProcessId | undefined {
   return listFolder(lock).map(holderOf).find(isAlive);
 }
 
-export function tryLock(lock: string): Release | undefined {
+/** A claim is the folder that is about to become a lock. */
+function removeStaleClaims(folder: string): void {
+  for (const name of ifPresent(() => readdirSync(folder)) ?? []) {
+    if (/^\.\d+-\w+-\w{8}$/.test(name) && !isAlive(holderOf(name.slice(1)))) remove(join(folder, name));
+  }
+}
+
+export function tryLock(lock: string, onAbandoned?: () => void): Release | undefined {
   for (const name of listFolder(lock)) {
     if (isAlive(holderOf(name))) return undefined;
+    onAbandoned?.();
     remove(join(lock, name));
   }
+  removeStaleClaims(dirname(lock));
   const name = holderName(nonce());
   const claim = join(dirname(lock), `.${name}`);
   makeFolder(claim);
@@ -43,12 +54,12 @@ export function tryLock(lock: string): Release | undefined {
 export async function withAnyLock<T>(
   locks: string[],
   work: (index: number) => T | Promise<T>,
-  { timeoutMs = 120_000, onWait }: LockOptions = {},
+  { timeoutMs = 120_000, onWait, onAbandoned }: LockOptions = {},
 ): Promise<T> {
   const deadline = Date.now() + timeoutMs;
   for (let attempt = 0; ; attempt++) {
     for (const [index, lock] of locks.entries()) {
-      const release = tryLock(lock);
+      const release = tryLock(lock, onAbandoned);
       if (!release) continue;
       try {
         return await work(index);

@@ -30,6 +30,23 @@ export function quote(text: string): string {
     .join("\n");
 }
 
+const VERBATIM = "verbatim";
+
+/** What Markdown would take for HTML or for a link's definition: both vanish, and reach beyond their quote. */
+const LIVE = /<[!?/]|<[a-z](?![a-z+.-]+:)|\]:/i;
+
+/** A quote for a page that a forge renders. Where the text could hide itself or what follows, it is shown as typed. */
+export function inertQuote(text: string): string {
+  return quote(LIVE.test(text) || text.includes(`\`${VERBATIM}`) ? fence(text.trim(), VERBATIM) : text);
+}
+
+/** The text that either kind of quote was made from. */
+export function unquote(quoted: string): string {
+  const text = quoted.replace(/^> ?/gm, "").trimEnd();
+  const inside = text.slice(text.indexOf("\n") + 1, text.lastIndexOf("\n"));
+  return text === fence(inside, VERBATIM) ? inside : text;
+}
+
 export function link(label: string, path: string): string {
   return `[${inline(label)}](${path.replace(/[^\w./-]/gu, (sign) => percentEncode(sign))})`;
 }

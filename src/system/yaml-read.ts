@@ -1,5 +1,5 @@
 import { type Document, isMap, isNode, isScalar, isSeq, type Node, type Pair, parseDocument, visit } from "yaml";
-import { errorMessage, Refusal } from "./problems.ts";
+import { errorMessage, Refusal, refuse } from "./problems.ts";
 
 export type YamlPath = readonly (string | number)[];
 
@@ -64,6 +64,9 @@ function invalid(text: string, offset: number, message: string, code = ""): Refu
 }
 
 export function readYaml(text: string): YamlSource {
+  if (/\r(?!\n)./.test(text)) {
+    refuse("line-ends", "The file has lines that end in CR alone.", "Save it with LF or CRLF line ends.");
+  }
   const document = parseDocument(text, {
     schema: "failsafe",
     prettyErrors: false,

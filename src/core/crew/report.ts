@@ -20,6 +20,8 @@ export interface ReportRequest {
   blocked?: boolean;
   /** A branch or commit made elsewhere. */
   branch?: string;
+  /** A claim with this id is recorded only once. */
+  reportId?: string;
 }
 
 export interface Reported {
@@ -85,7 +87,7 @@ async function deliveryOf(project: Project, task: Task, { blocked, branch }: Rep
 
 /** Pins a task's commit and moves it to `review`, or to `blocked`. It needs to write only the caller's mail folder. */
 export async function reportTask(project: Project, request: ReportRequest): Promise<Reported> {
-  const { summary = "", blocked } = request;
+  const { summary = "", blocked, reportId } = request;
   checkSize("report", Buffer.byteLength(summary));
   if (blocked && !summary.trim()) refuse(USAGE, "A blocker needs its cause.", 'Add it: --summary "what is in the way"');
   const task = await readTask(project, request.id ?? impliedTask(project));
@@ -105,7 +107,7 @@ export async function reportTask(project: Project, request: ReportRequest): Prom
   // A worker can do nothing about the owner's checkout, so its report waits instead.
   if (onBehalf) await requireBaseCheckout(project);
   const report: Report = {
-    id: timeId(),
+    id: reportId ?? timeId(),
     time: timestamp(),
     seat: name,
     status: blocked ? "blocked" : "done",

@@ -25,6 +25,8 @@ import { hasRoundLeft, readWork, updateWork, usesRound } from "./work-record.ts"
 export interface ReworkRequest {
   id: string;
   text?: string;
+  /** An entry with this id goes into the thread only once. */
+  entryId?: string;
   /** Nobody asked for this one, so it is refused with `no-rounds` once `limits.rework` is used up. */
   automatic?: boolean;
 }
@@ -40,7 +42,11 @@ function checkReturnable({ actor }: Project, { id, status, agent }: Task): void 
 }
 
 /** Stores why the task goes back, and sets it `wip` with a place in the queue. A kill at any point loses nothing. */
-async function sendBack(project: Project, task: Task, { text, automatic }: ReworkRequest): Promise<void> {
+async function sendBack(
+  project: Project,
+  task: Task,
+  { text, automatic, entryId = timeId() }: ReworkRequest,
+): Promise<void> {
   const { id } = task;
   const review = latestReview(project, id);
   const work = readWork(project, id);
@@ -71,7 +77,7 @@ async function sendBack(project: Project, task: Task, { text, automatic }: Rewor
     checkReturnable(project, requireTask(writer.ledger, id));
     const verdict = task.status !== "wip" && review && `${verdictLabel(review)}: ${review.summary}`;
     const why = projectRedactor(project)([text, verdict].filter(Boolean).join("\n\n"));
-    const entry = { id: timeId(), time: timestamp(), from: project.actor.name, kind: "rework", text: why } as const;
+    const entry = { id: entryId, time: timestamp(), from: project.actor.name, kind: "rework", text: why } as const;
     if (why) appendToThread(writer, task, entry);
     writer.patch(id, { status: "wip", reason: null });
   });

@@ -2,10 +2,11 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { listFolder, readJson, removeFile, writeJson } from "#system/files.ts";
 import { nonce } from "#system/ids.ts";
-import { lockHolder, tryLock, withLock } from "#system/lock.ts";
+import { lockHolder, tryLock } from "#system/lock.ts";
 import { thisProcess } from "#system/processes.ts";
 import { type HookCall, hookQueue, startHookRunner } from "../project/events.ts";
 import { exportLedger } from "../project/ledger-export.ts";
+import { withLedgerLock } from "../project/ledger-lock.ts";
 import { HOOKS_FOLDER } from "../project/ledger-paths.ts";
 import { registerProcess } from "../project/processes.ts";
 import { isBaseCheckedOut, type Project, statePath } from "../project/project.ts";
@@ -41,7 +42,7 @@ async function answer(project: Project, file: string, call: HookCall): Promise<v
   const log = statePath(project, "logs", "hooks", `${event.id}-${script}.log`);
   if (!begun && existsSync(log)) return;
   // An event is announced in the middle of a write, and its hook should see all of that.
-  await withLock(statePath(project, "locks", "ledger"), () => {}, { timeoutMs: Number.POSITIVE_INFINITY });
+  await withLedgerLock(project, () => {}, Number.POSITIVE_INFINITY);
   writeJson(file, { ...call, begun: true });
   const failure = begun ? "was interrupted" : await run(project, call, log);
   if (!failure) return;

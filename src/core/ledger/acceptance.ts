@@ -58,9 +58,10 @@ export function acceptanceScript(brief: string): string {
   return /^\s*[^#\s]/m.test(script) ? script : "";
 }
 
-/** The brief with more acceptance commands at the end of that section. */
+/** The brief with more acceptance commands at the end of that section, unless it ends with just those already. */
 export function addAcceptance(brief: string, commands: string[]): string {
-  const { end } = findAcceptance(brief);
+  const { end, scripts } = findAcceptance(brief);
+  if (scripts.at(-1)?.trim() === commands.join("\n").trim()) return brief;
   const newline = brief.includes("\r\n") ? "\r\n" : "\n";
   const lines = brief.split(/(?<=\n)/);
   const before = lines.slice(0, end).join("").trimEnd();

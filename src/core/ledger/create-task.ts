@@ -1,15 +1,17 @@
-import { hasFrontMatter, joinFrontMatter, splitFrontMatter } from "#system/front-matter.ts";
+import { changedSince } from "#system/files.ts";
+import { checkNotDisguised, hasFrontMatter, joinFrontMatter, splitFrontMatter } from "#system/front-matter.ts";
+import type { Attempt } from "#system/ids.ts";
 import { fence } from "#system/markdown.ts";
 import { refuse, USAGE } from "#system/problems.ts";
 import { checkSize, oneLine } from "#system/text.ts";
-import type { Project } from "../project/project.ts";
+import { ledgerPath, type Project } from "../project/project.ts";
 import { authorize } from "../project/rights.ts";
 import { rememberIds } from "./id-log.ts";
 import { findTask, findUnreadable } from "./ledger.ts";
 import { checkTaskChange, tidyPatch } from "./patch-rules.ts";
 import { completeTask, type Task, type TaskPatch } from "./task.ts";
 import { parseDraft, parseTask, patchTask } from "./task-file.ts";
-import { ID_RULE, idKey, isTaskId, sluggedName } from "./task-id.ts";
+import { ID_RULE, idKey, isTaskId, sameId, sluggedName } from "./task-id.ts";
 import { nextId, reservedIds } from "./used-ids.ts";
 import { type LedgerWriter, writeLedger } from "./write.ts";
 
@@ -20,6 +22,7 @@ export interface NewTask extends TaskPatch {
   /** Where the brief comes from, for messages. */
   briefSource?: string;
   accept?: string[];
+  attempt?: Attempt;
 }
 
 function blankBrief(accept: string[]): string {
@@ -30,7 +33,8 @@ function blankBrief(accept: string[]): string {
 async function draftText({ brief, accept = [] }: NewTask): Promise<string> {
   if (brief === undefined) return `---\n---\n${blankBrief(accept)}`;
   checkSize("brief", Buffer.byteLength(brief));
-  const text = brief.replace(/^\ufeff/, "").replaceAll("\r\n", "\n");
+  const text = brief.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n");
+  checkNotDisguised(text);
   const parts = splitFrontMatter(hasFrontMatter(text) ? text : `---\n---\n\n${text}`);
   if (accept.length > 0) parts.body = (await import("./acceptance.ts")).addAcceptance(parts.body, accept);
   return joinFrontMatter(parts);
@@ -52,6 +56,14 @@ function checkNewId({ ledger }: LedgerWriter, used: Set<string>, id: string): vo
   refuse("id-taken", message, `Choose another id, or leave it out to get ${nextId(ledger, used)}.`);
 }
 
+/** The task that this request made before it was killed. */
+function madeBefore({ project, ledger }: LedgerWriter, title: string, { id, attempt }: NewTask): Task | undefined {
+  const since = attempt?.killedSince;
+  if (since === undefined) return undefined;
+  const alike = ledger.tasks.filter((task) => task.title === title && sameId(task.id, id ?? task.id));
+  return alike.findLast(({ file }) => changedSince(ledgerPath(project, file), since));
+}
+
 /** Adds tasks within a write that is under way. */
 export async function addTasks(writer: LedgerWriter, requests: NewTask[]): Promise<Task[]> {
   const { project } = writer;
@@ -68,6 +80,11 @@ export async function addTasks(writer: LedgerWriter, requests: NewTask[]): Promi
     latest = given ? undefined : id;
     const title = request.title ?? written.title ?? firstHeading(draft);
     if (!oneLine(title ?? "")) refuse(USAGE, "A task needs a title.", 'Give one: team task --title "…"');
+    const made = madeBefore(writer, oneLine(title ?? ""), request);
+    if (made) {
+      tasks.push(made);
+      continue;
+    }
     checkNewId(writer, used, id);
     const patch = { ...request, title, status: request.status ?? written.status ?? "todo" };
     const text = patchTask(draft, { ...tidyPatch(project, known, patch), id });

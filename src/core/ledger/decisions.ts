@@ -1,5 +1,5 @@
 import { readText } from "#system/files.ts";
-import { inline, quote } from "#system/markdown.ts";
+import { inertQuote, inline, unquote } from "#system/markdown.ts";
 import { refuse, USAGE } from "#system/problems.ts";
 import { checkSize, timestamp } from "#system/text.ts";
 import { DECISIONS_FILE } from "../project/ledger-paths.ts";
@@ -26,7 +26,7 @@ export function readDecisions(project: Project): { heading: string; by?: string;
     .slice(1)
     .map((section) => {
       const [, heading = "", by, time, why = ""] = /^([^\n]*)\s*(?:(\S+), (\S+)\. Why:\n)?(.*)/s.exec(section) ?? [];
-      return { heading, by, time, why: (by ? why.replace(/^> ?|^<!--.*-->$/gm, "") : why).trim() };
+      return { heading, by, time, why: (by ? unquote(why.replace(/^<!--.*-->$/gm, "").trim()) : why).trim() };
     });
 }
 
@@ -52,7 +52,7 @@ export async function recordDecision(project: Project, text: string, why: string
       by: project.actor.name,
       time: timestamp(),
     };
-    const entry = `## ${decision.id} · ${inline(decision.text)}\n\n${decision.by}, ${decision.time}. Why:\n\n${quote(decision.why)}`;
+    const entry = `## ${decision.id} · ${inline(decision.text)}\n\n${decision.by}, ${decision.time}. Why:\n\n${inertQuote(decision.why)}`;
     if (!earlier) writer.append(DECISIONS_FILE, EMPTY_DECISIONS, `\n${entry}\n${marker && `${marker}\n`}`);
     return decision;
   });

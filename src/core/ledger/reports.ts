@@ -1,5 +1,5 @@
 import { readText } from "#system/files.ts";
-import { code, inline, quote } from "#system/markdown.ts";
+import { code, inertQuote, inline, unquote } from "#system/markdown.ts";
 import { REPORTS_FOLDER } from "../project/ledger-paths.ts";
 import { ledgerPath, type Project } from "../project/project.ts";
 import type { Task } from "./task.ts";
@@ -35,7 +35,7 @@ export function readReport(project: Project, id: string): Report | undefined {
   const match = CLAIM.exec(readText(ledgerPath(project, reportFile(id)))?.replaceAll("\r\n", "\n") ?? "");
   if (!match) return undefined;
   const [, time = "", seat = "", status, reportId = "", commit = null, , branch = null, summary = ""] = match;
-  const claim = summary.replace(/^> ?/gm, "").trimEnd();
+  const claim = unquote(summary);
   return { id: reportId, time, seat, status: status as Report["status"], branch, commit, summary: claim };
 }
 
@@ -51,7 +51,7 @@ export function writeReport(writer: LedgerWriter, task: Task, report: Report): v
     `## ${report.time} · ${report.seat} · ${report.status}`,
     mark,
     report.commit && `Commit ${code(report.commit)}${report.branch ? ` of ${code(report.branch)}` : ""}.`,
-    quote(report.summary || "No summary."),
+    inertQuote(report.summary || "No summary."),
   ];
   const firstClaim = old.search(/\n## /);
   const at = firstClaim < 0 ? old.length : firstClaim;

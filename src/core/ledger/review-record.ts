@@ -1,6 +1,6 @@
 import { parse } from "yaml";
 import { hasFrontMatter, splitFrontMatter } from "#system/front-matter.ts";
-import { code, fence, inline, link, quote, table } from "#system/markdown.ts";
+import { code, fence, inertQuote, inline, link, table } from "#system/markdown.ts";
 import { count, elapsed, oneLine } from "#system/text.ts";
 import { blockYaml } from "#system/yaml-edit.ts";
 import { commandOutcome, type RecordedReview, type Review, type ReviewHead, verdictLabel } from "./reviews.ts";
@@ -20,7 +20,7 @@ export function renderAttempt(review: Review): string {
   const blocks = [
     `## ${verdictLabel(review)} · ${review.commit.slice(0, 12)} · ${review.time}`,
     inline(review.summary),
-    approval && `Approved by ${inline(approval.by)} at ${approval.time}:\n\n${quote(approval.reason)}`,
+    approval && `Approved by ${inline(approval.by)} at ${approval.time}:\n\n${inertQuote(approval.reason)}`,
     batch && batch.length > 1 && `Tested and landed together: ${batch.map(inline).join(", ")}.`,
     review.pullRequest &&
       `Pull request: <${encodeURI(review.pullRequest)}>${review.landed ? `, merged as ${review.landed}` : ""}.`,
@@ -42,7 +42,7 @@ export function attemptsIn(text: string): string[] {
 function earlierAttempts(previous = ""): string[] {
   const attempts = attemptsIn(previous);
   if (attempts.length > 0 || previous.trim() === "") return attempts;
-  return [`## Not written by team\n\n${quote(previous.replaceAll(ATTEMPT_MARK, ""))}`];
+  return [`## Not written by team\n\n${inertQuote(previous.replaceAll(ATTEMPT_MARK, ""))}`];
 }
 
 function headingOf(attempt: string): string {

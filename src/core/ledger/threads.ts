@@ -1,5 +1,5 @@
 import { readText } from "#system/files.ts";
-import { inline, quote } from "#system/markdown.ts";
+import { inertQuote, inline, unquote } from "#system/markdown.ts";
 import { THREADS_FOLDER } from "../project/ledger-paths.ts";
 import { ledgerPath, type Project } from "../project/project.ts";
 import type { Task } from "./task.ts";
@@ -32,7 +32,7 @@ export function readThread(project: Project, id: string): ThreadEntry[] {
       time,
       from,
       kind: kind as ThreadEntry["kind"],
-      text: text.replace(/^> ?/gm, "").trimEnd(),
+      text: unquote(text),
     }),
   );
 }
@@ -41,6 +41,6 @@ export function readThread(project: Project, id: string): ThreadEntry[] {
 export function appendToThread(writer: LedgerWriter, task: Task, entry: ThreadEntry): void {
   const mark = `<!-- ${entry.id} -->`;
   if (readThreadText(writer.project, task.id).includes(`\n${mark}`)) return;
-  const added = `\n### ${entry.time} · ${entry.from} · ${entry.kind}\n\n${mark}\n\n${quote(entry.text)}\n`;
+  const added = `\n### ${entry.time} · ${entry.from} · ${entry.kind}\n\n${mark}\n\n${inertQuote(entry.text)}\n`;
   writer.append(threadFile(task.id), `# ${inline(task.id)} · ${inline(task.title)}\n`, added);
 }

@@ -1,11 +1,11 @@
 import { existsSync, statSync } from "node:fs";
 import { basename } from "node:path";
 import { createAtomic, readBytes, writeAtomic } from "#system/files.ts";
-import { withLock } from "#system/lock.ts";
 import { errorMessage, refuse } from "#system/problems.ts";
 import { hasCoarseClock, stampOf } from "#system/stat-cache.ts";
 import { checkSize } from "#system/text.ts";
-import { ledgerPath, type Project, requireBaseCheckout, statePath } from "../project/project.ts";
+import { withLedgerLock } from "../project/ledger-lock.ts";
+import { ledgerPath, type Project, requireBaseCheckout } from "../project/project.ts";
 import { writeBoard } from "./board-file.ts";
 import { readTaskText } from "./brief.ts";
 import { journalFile } from "./journal.ts";
@@ -110,7 +110,7 @@ function withTask(ledger: Ledger, task: Task, at: number): Ledger | undefined {
 /** Runs a change under the ledger's lock, after finishing any interrupted landing, and then regenerates BOARD.md. */
 export async function writeLedger<T>(project: Project, change: (writer: LedgerWriter) => T | Promise<T>): Promise<T> {
   await requireBaseCheckout(project);
-  return withLock(statePath(project, "locks", "ledger"), async () => {
+  return withLedgerLock(project, async () => {
     const writer = new LedgerWriter(project, await TaskIndex.read(project));
     if (existsSync(journalFile(project))) await (await import("./base-move.ts")).finishBaseMove(writer);
     const result = await change(writer);

@@ -5,7 +5,7 @@ import { nonce } from "#system/ids.ts";
 import { holderName, holderOf, isAlive } from "#system/processes.ts";
 import { type WaitOptions, waitFor } from "#system/watch.ts";
 import { type Project, statePath } from "../project/project.ts";
-import { readMailFiles } from "./mail-files.ts";
+import { readMailFile, readMailFiles } from "./mail-files.ts";
 
 export interface Message {
   id: string;
@@ -42,12 +42,18 @@ function archived(project: Project, seat: string, id: string): string {
   return mailFolder(project, seat, "done", id.slice(0, 4), `${id}.json`);
 }
 
-function inboxFile(project: Project, { to, id }: Message): string {
+function inboxFile(project: Project, { to, id }: Pick<Message, "to" | "id">): string {
   return mailFolder(project, to, "in", `${id}.json`);
 }
 
 function hasArrived(project: Project, message: Message): boolean {
   return existsSync(inboxFile(project, message)) || isAcknowledged(project, message.to, message.id);
+}
+
+/** The message of this id that a seat was given, whether or not it has read it. */
+export function arrivedMessage(project: Project, to: string, id: string): Message | undefined {
+  const file = [inboxFile(project, { to, id }), archived(project, to, id)].find((path) => existsSync(path));
+  return file === undefined ? undefined : readMailFile<Message>(project, file, ["id", "from", "to", "text"]);
 }
 
 function putInInbox(project: Project, message: Message): void {

@@ -29,6 +29,8 @@ export interface Turn {
 }
 
 export interface Meeting {
+  /** The id of the request that opened it, which opens no second one. */
+  attempt?: string;
   id: string;
   topic: string;
   sides: [Side, Side];

@@ -24,11 +24,12 @@ export async function addNote(
   project: Project,
   id: string,
   text: string,
+  entryId: string = timeId(),
 ): Promise<ThreadEntry & { task: string; applied: boolean }> {
   checkText(text);
   // A worker can do nothing about the owner's checkout, so its note waits instead.
   if (may(project, "plan")) await requireBaseCheckout(project);
   const task = await readTask(project, id);
-  const entry: ThreadEntry = { id: timeId(), time: timestamp(), from: project.actor.name, kind: "note", text };
+  const entry: ThreadEntry = { id: entryId, time: timestamp(), from: project.actor.name, kind: "note", text };
   return { ...entry, task: task.id, applied: await addToThread(project, task.id, entry) };
 }

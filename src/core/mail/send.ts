@@ -2,7 +2,7 @@ import { ifPermitted, removeFile, writeJson } from "#system/files.ts";
 import { timeId } from "#system/ids.ts";
 import type { Project } from "../project/project.ts";
 import { AUTOMATION, requireSeat, roster } from "../project/seats.ts";
-import { isListening, type Message, mailFolder, mailSeats, post, readMessages } from "./mailbox.ts";
+import { arrivedMessage, isListening, type Message, mailFolder, mailSeats, post, readMessages } from "./mailbox.ts";
 import { addToThread, checkText } from "./notes.ts";
 
 export interface Draft extends Partial<Pick<Message, "id" | "replyTo" | "task" | "via" | "attachments">> {
@@ -47,8 +47,11 @@ function questionAnswered(project: Project, to: string, { replyTo, question }: D
 
 async function sendOne(project: Project, to: string, draft: Draft): Promise<Sent> {
   const { question, ...fields } = draft;
-  const answered = draft.to === "all" ? undefined : questionAnswered(project, to, draft);
-  const message: Message = {
+  // Sent again, a message must neither answer one more question nor open its own anew.
+  const earlier = draft.id === undefined ? undefined : arrivedMessage(project, to, draft.id);
+  const answersNothing = draft.to === "all" || (earlier && !earlier.replyTo);
+  const answered = answersNothing ? undefined : questionAnswered(project, to, earlier ?? draft);
+  const message: Message = earlier ?? {
     ...fields,
     id: draft.id ?? timeId(),
     from: project.actor.name,
@@ -59,7 +62,7 @@ async function sendOne(project: Project, to: string, draft: Draft): Promise<Sent
     task: draft.task ?? answered?.task ?? project.actor.task,
   };
   const delivery = isListening(project, to, answered !== undefined) ? "delivered" : "waiting";
-  if (question) writeJson(questionFile(project, message), message);
+  if (question && !earlier) writeJson(questionFile(project, message), message);
   post(project, message);
   if (answered) closeQuestion(project, answered);
   const { id, from, kind, task, text } = message;

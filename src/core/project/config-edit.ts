@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import { readUserFile, writeAtomic } from "#system/files.ts";
-import { withLock } from "#system/lock.ts";
 import { inFile, refuse } from "#system/problems.ts";
 import { editYaml } from "#system/yaml-edit.ts";
 import { foldKey, readYaml } from "#system/yaml-read.ts";
@@ -8,8 +7,9 @@ import { parseConfig } from "./config-file.ts";
 import { asTyped, type KeyStep, resolveKey } from "./config-keys.ts";
 import type { Config } from "./config-schema.ts";
 import { isRecord } from "./config-values.ts";
+import { withLedgerLock } from "./ledger-lock.ts";
 import { CONFIG_FILE } from "./ledger-paths.ts";
-import { type Project, requireBaseCheckout, statePath } from "./project.ts";
+import { type Project, requireBaseCheckout } from "./project.ts";
 import { authorize } from "./rights.ts";
 
 function member(holder: unknown, name: string): unknown {
@@ -96,7 +96,7 @@ export async function setConfigValue(project: Project, key: string, typed: strin
   // Naming another base is how a project whose branch was renamed gets going again.
   if (key !== "base" || project.ledgerRoot !== project.root) await requireBaseCheckout(project);
   const file = join(project.root, CONFIG_FILE);
-  return withLock(statePath(project, "locks", "ledger"), () =>
+  return withLedgerLock(project, () =>
     inFile(CONFIG_FILE, () => {
       const old = readUserFile(file, "config");
       const value = typed === undefined ? typed : typedValue(typed);

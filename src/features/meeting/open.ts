@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, resolve } from "node:path";
-import { type Meeting, meetingsFolder, type Side } from "#core/mail/meetings.ts";
+import { type Meeting, meetingsFolder, meetingsOf, type Side } from "#core/mail/meetings.ts";
 import { openProject, type Project } from "#core/project/project.ts";
 import { knownProjects } from "#core/project/state-folder.ts";
 import { listFolder } from "#system/files.ts";
@@ -35,10 +35,13 @@ export async function openMeeting(
   other: string,
   text: string,
   patience = THREE_DAYS,
+  attempt?: string,
 ): Promise<Meeting> {
   const { id, name } = await findOther(project, other);
   if (id === project.id) refuse("same-project", `${other} is this project.`, "Name another, by its folder or path.");
   return withMeetingsLock(project, () => {
+    const opened = attempt && meetingsOf(project).find((meeting) => meeting.attempt === attempt);
+    if (opened) return opened;
     const highest = listFolder(meetingsFolder()).reduce(
       (most, file) => Math.max(most, Number.parseInt(file.slice(1), 10) || 0),
       0,
@@ -47,7 +50,7 @@ export async function openMeeting(
       { id: project.id, name: project.name, read: 0 },
       { id, name, read: 0 },
     ];
-    const meeting: Meeting = { id: `M${highest + 1}`, topic: "", sides, patience, turns: [] };
+    const meeting: Meeting = { id: `M${highest + 1}`, topic: "", sides, patience, turns: [], attempt };
     addTurn(project, meeting, { kind: "open", text });
     meeting.topic = oneLine(meeting.turns[0]?.text.split("\n")[0] ?? "", 100);
     saveMeeting(meeting);

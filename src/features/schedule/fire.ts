@@ -4,7 +4,7 @@ import { isBaseCheckedOut, ledgerPath, type Project, requireBaseCheckout } from 
 import { authorize } from "#core/project/rights.ts";
 import { AUTOMATION } from "#core/project/seats.ts";
 import { ifPresent, removeFile } from "#system/files.ts";
-import { quote } from "#system/markdown.ts";
+import { inertQuote } from "#system/markdown.ts";
 import { type Problem, Refusal } from "#system/problems.ts";
 import { act, firingId } from "./actions.ts";
 import { advance, dueOf, readSchedules, type Schedule, scheduleName, withScheduleLock } from "./schedules.ts";
@@ -28,7 +28,7 @@ async function fire(project: Project, schedule: Schedule, due: number): Promise<
   } catch (error) {
     if (!(error instanceof Refusal) || error.problems.some(({ code }) => PASSING.includes(code))) throw error;
     const outcome = `could not fire: ${error.problems.map(({ message, fix }) => `${message} ${fix}`).join(" ")}`;
-    const words = text ? `\n\nIts text:\n\n${quote(text.slice(0, 10_000))}` : "";
+    const words = text ? `\n\nIts text:\n\n${inertQuote(text.slice(0, 10_000))}` : "";
     await tellPm(project, { id: `${firingId(name, due)}_failed`, text: `The schedule ${name} ${outcome}${words}` });
     return { ...firing, ok: false, outcome };
   }

@@ -4,7 +4,8 @@ import { requirePlaybook } from "#core/project/playbooks.ts";
 import { ledgerPath, type Project } from "#core/project/project.ts";
 import { authorize } from "#core/project/rights.ts";
 import { requireSeat } from "#core/project/seats.ts";
-import { removeFile } from "#system/files.ts";
+import { changedSince, removeFile } from "#system/files.ts";
+import type { Attempt } from "#system/ids.ts";
 import { type Problem, problemsOf, Refusal, refuse, USAGE } from "#system/problems.ts";
 import { didYouMean } from "#system/suggest.ts";
 import { checkSize } from "#system/text.ts";
@@ -60,18 +61,40 @@ function checkedFields(project: Project, request: ScheduleFields): ScheduleField
 export interface NewSchedule extends ScheduleFields {
   /** In place of `at`: so many milliseconds from now. */
   in?: number;
+  attempt?: Attempt;
+}
+
+/** The schedule that this request added before it was killed. A time from `--in` differs from one try to the next. */
+async function madeBefore(
+  project: Project,
+  name: string | undefined,
+  fields: ScheduleFields,
+  attempt?: Attempt,
+): Promise<Schedule | undefined> {
+  const since = attempt?.killedSince;
+  if (since === undefined) return undefined;
+  const timeless = ({ name: _name, file: _file, at: _at, ...rest }: Partial<Schedule>): string =>
+    JSON.stringify(rest, Object.keys(rest).sort());
+  return (await readSchedules(project)).schedules.find(
+    (known) =>
+      known.name === (name?.toLowerCase() ?? known.name) &&
+      timeless(known) === timeless(fields) &&
+      changedSince(ledgerPath(project, known.file), since),
+  );
 }
 
 export async function addSchedule(project: Project, typed: string | undefined, request: NewSchedule): Promise<Listed> {
   authorize(project, "plan");
   if (typed !== undefined) checkName(typed);
-  const { in: delay, ...given } = request;
+  const { in: delay, attempt, ...given } = request;
   if (delay && given.at) refuse(USAGE, "A schedule needs one time.", "Give --in or --at, not both.");
   const fields = checkedFields(project, delay ? { ...given, at: new Date(Date.now() + delay).toISOString() } : given);
   if (!delay && fields.at && momentOf(fields) < Date.now())
     refuse(USAGE, `${given.at} has passed.`, "Give a time to come.");
   return withScheduleLock(project, () =>
-    writeLedger(project, (writer) => {
+    writeLedger(project, async (writer) => {
+      const made = await madeBefore(project, typed, fields, attempt);
+      if (made) return listed(project, made);
       const taken = scheduleFiles(project).map(scheduleName);
       let number = 1;
       while (taken.includes(`s${number}`)) number++;

@@ -4,6 +4,7 @@ import type { Project } from "#core/project/project.ts";
 import { requireSeat } from "#core/project/seats.ts";
 import { reading } from "../action.ts";
 import { contentOf, textOf } from "../arguments.ts";
+import { beginAttempt } from "../attempt.ts";
 import { opinionAnswer } from "../opinion-answer.ts";
 import { type Answer, changed, formatProblem, unchanged } from "../output.ts";
 import { placedJson, placedText } from "../placed-text.ts";
@@ -28,7 +29,7 @@ async function reworkTask(project: Project, id: string, words: string[]): Promis
   const text = (await textOf(words)).trim() || undefined;
   const opinion = opinionAnswer(project, id, "send-back", text);
   if (opinion) return opinion;
-  const placed = await rework(project, { id, text });
+  const placed = await rework(project, { id, text, entryId: beginAttempt(project, text).id });
   return { json: placedJson(placed), text: placedText(placed, "Returned") };
 }
 

@@ -7,6 +7,7 @@ import type { Project } from "#core/project/project.ts";
 import { refuse } from "#system/problems.ts";
 import { reading, wantsJson } from "../action.ts";
 import { seconds, textOf } from "../arguments.ts";
+import { beginAttempt } from "../attempt.ts";
 import { type Answer, changed, columns, indented, localTime, next, paint, printAnswer } from "../output.ts";
 import { stdoutDelivered } from "../stdout.ts";
 
@@ -31,7 +32,8 @@ function sentAnswer(sent: Sent[]): Answer {
 
 async function say(project: Project, to: string, words: string[], options: { replyTo?: string }): Promise<Answer> {
   const { replyTo } = options;
-  const sent = await send(project, { to, text: await textOf(words), replyTo });
+  const text = await textOf(words);
+  const sent = await send(project, { id: beginAttempt(project, text).id, to, text, replyTo });
   if (replyTo && !sent.some(({ message }) => message.kind === "answer")) {
     project.observer.notice(`${replyTo} is not an open question from ${to}, so this closes none.`);
   }
@@ -45,7 +47,8 @@ async function ask(
   options: WaitOptions,
   command: Command,
 ): Promise<Answer | undefined> {
-  const sent = await send(project, { to, text: await textOf(words), question: true });
+  const text = await textOf(words);
+  const sent = await send(project, { id: beginAttempt(project, text).id, to, text, question: true });
   const answer = sentAnswer(sent);
   const later = next("The answer comes as a message. Wait for it: team inbox --wait --ack");
   if (!options.wait && options.timeout === undefined) return { ...answer, text: `${answer.text}\n${later}` };

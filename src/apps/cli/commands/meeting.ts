@@ -8,6 +8,7 @@ import { closeMeeting, markTurnsRead, sayInMeeting, speaksFor, waitForTurn } fro
 import { quote } from "#system/markdown.ts";
 import { reading, wantsJson } from "../action.ts";
 import { seconds, textOf } from "../arguments.ts";
+import { beginAttempt } from "../attempt.ts";
 import { type Answer, type Cell, changed, columns, localTime, next, paint, printAnswer, unchanged } from "../output.ts";
 import { stdoutDelivered } from "../stdout.ts";
 import { timeSpan } from "../time-span.ts";
@@ -29,7 +30,8 @@ function spoke(project: Project, meeting: Meeting, did: (view: MeetingView) => s
 }
 
 async function open(project: Project, other: string, words: string[], options: { expires?: number }): Promise<Answer> {
-  const meeting = await openMeeting(project, other, await textOf(words), options.expires);
+  const text = await textOf(words);
+  const meeting = await openMeeting(project, other, text, options.expires, beginAttempt(project, text).id);
   return spoke(project, meeting, (view) => `Opened ${view.id} with ${view.with}: ${view.topic}`);
 }
 

@@ -4,10 +4,12 @@ import type { Project } from "#core/project/project.ts";
 import { count } from "#system/text.ts";
 import { reading, writing } from "../action.ts";
 import { textOf } from "../arguments.ts";
+import { beginAttempt } from "../attempt.ts";
 import { type Answer, changed, unchanged } from "../output.ts";
 
 async function note(project: Project, id: string, words: string[]): Promise<Answer> {
-  const added = await addNote(project, id, await textOf(words));
+  const said = await textOf(words);
+  const added = await addNote(project, id, said, beginAttempt(project, said).id);
   const text = added.applied
     ? `Noted in the thread of ${added.task}.`
     : `Stored. It joins the thread of ${added.task} once the ledger can be written.`;
@@ -16,7 +18,8 @@ async function note(project: Project, id: string, words: string[]): Promise<Answ
 
 async function decide(project: Project, words: string[], { why }: { why: string }): Promise<Answer> {
   const { recordDecision } = await import("#core/ledger/decisions.ts");
-  const decision = await recordDecision(project, await textOf(words), why);
+  const text = await textOf(words);
+  const decision = await recordDecision(project, text, why, beginAttempt(project, text).id);
   return { json: { decision }, text: changed(`Recorded ${decision.id} in docs/team/DECISIONS.md.`) };
 }
 

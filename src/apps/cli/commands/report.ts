@@ -6,6 +6,7 @@ import type { Project } from "#core/project/project.ts";
 import { may } from "#core/project/rights.ts";
 import { freeing, reading } from "../action.ts";
 import { seconds, textOf } from "../arguments.ts";
+import { beginAttempt } from "../attempt.ts";
 import { type Answer, changed, formatProblem, next, unchanged } from "../output.ts";
 
 function nextStep(project: Project, task: Task): string {
@@ -15,7 +16,14 @@ function nextStep(project: Project, task: Task): string {
 async function report(project: Project, id: string | undefined, options: ReportRequest): Promise<Answer> {
   const { reportTask } = await import("#core/crew/report.ts");
   const summary = options.summary && (await textOf([options.summary], "report"));
-  const reported = await reportTask(project, { id, summary, blocked: options.blocked, branch: options.branch });
+  const reportId = beginAttempt(project, summary).id;
+  const reported = await reportTask(project, {
+    id,
+    reportId,
+    summary,
+    blocked: options.blocked,
+    branch: options.branch,
+  });
   const { task, report } = reported;
   if (options.blocked) return { json: reported, text: changed(`Reported ${task.id} as blocked.`) };
   const advice = may(project, "review") ? nextStep(project, task) : "If more is needed, it comes back to you.";

@@ -12,6 +12,7 @@ import {
 import { oneLine } from "#system/text.ts";
 import { reading, writing } from "../action.ts";
 import { contentOf } from "../arguments.ts";
+import { beginAttempt } from "../attempt.ts";
 import {
   type Answer,
   type Cell,
@@ -47,6 +48,7 @@ async function add(
     cron,
     at,
     in: options.in,
+    attempt: beginAttempt(project, text),
     timezone,
     to,
     hook,

@@ -7,6 +7,7 @@ import { ledgerPath, type Project } from "#core/project/project.ts";
 import { refuse, USAGE } from "#system/problems.ts";
 import { writing } from "../action.ts";
 import { choiceOf, commaList, contentOf, each, wordList } from "../arguments.ts";
+import { beginAttempt } from "../attempt.ts";
 import { type Answer, changed, next } from "../output.ts";
 
 interface FieldOptions extends TaskPatch {
@@ -62,6 +63,7 @@ async function task(
     brief,
     briefSource: options.file,
     accept: options.accept,
+    attempt: beginAttempt(project, brief),
   });
   const file = relative(project.cwd, ledgerPath(project, created.file));
   const advice = brief === undefined ? `Write the brief in ${file}, then run` : `The brief is ${file}. Start it`;

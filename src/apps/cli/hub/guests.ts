@@ -1,6 +1,8 @@
 import type { Command } from "commander";
 import type { Guest } from "#core/project/guests.ts";
+import { readGuest } from "#core/project/guests.ts";
 import type { Project } from "#core/project/project.ts";
+import { isSeatName } from "#core/project/seats.ts";
 import { refuse, USAGE } from "#system/problems.ts";
 import { some } from "#system/text.ts";
 import { runningServer } from "../../hub/address.ts";
@@ -9,6 +11,7 @@ import { CLIENT_KINDS } from "../../hub/snippets.ts";
 import { tunnelStatus } from "../../hub/tunnel.ts";
 import { reading } from "../action.ts";
 import { choiceOf } from "../arguments.ts";
+import { beginAttempt } from "../attempt.ts";
 import { type Answer, changed, indented, localTime, next } from "../output.ts";
 
 type Options = Omit<guests.NewGuest, "name">;
@@ -30,7 +33,12 @@ function invited(project: Project, invitation: guests.Invitation, headline: stri
 }
 
 async function add(project: Project, name: string, options: Options): Promise<Answer> {
-  const invitation = await guests.addGuest(project, { ...options, name });
+  const { killedSince = Number.POSITIVE_INFINITY } = beginAttempt(project);
+  // The seat is there, but nobody has seen its token.
+  const halfAdded = isSeatName(name) && Date.parse(readGuest(project, name)?.added ?? "") + 1000 > killedSince;
+  const invitation = halfAdded
+    ? await guests.rotateGuest(project, name)
+    : await guests.addGuest(project, { ...options, name });
   return invited(project, invitation, `Added ${name} as ${standing(invitation.guest)}.`);
 }
 

@@ -55,7 +55,7 @@ export async function collectGarbage(project: Project, ageMs: number, yes: boole
   };
 
   const locks = reviewLocks(project);
-  const releases = yes ? locks.map(tryLock) : [];
+  const releases = yes ? locks.map((lock) => tryLock(lock)) : [];
   try {
     const busy = yes ? releases.includes(undefined) : locks.some(lockHolder);
     const reason = "a review or a landing is under way, so logs and evidence stay too";

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, renameSync } from "node:fs";
+import { existsSync, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { findTask } from "#core/ledger/ledger.ts";
 import { writeReport } from "#core/ledger/reports.ts";
@@ -9,7 +9,15 @@ import { projectRedactor } from "#core/project/local-files.ts";
 import { type Observer, openProject, ownersCheckouts, type Project } from "#core/project/project.ts";
 import { enclosingCheckouts } from "#core/project/repository.ts";
 import { findStateFolder } from "#core/project/state-folder.ts";
-import { createAtomic, isDraft, makeFolder, readJson, removeFile, writeAtomic, writeJson } from "#system/files.ts";
+import {
+  createAtomic,
+  makeFolder,
+  readJson,
+  removeFile,
+  removeStaleDrafts,
+  writeAtomic,
+  writeJson,
+} from "#system/files.ts";
 import { withLock } from "#system/lock.ts";
 import { code, inline, table } from "#system/markdown.ts";
 import { type Problem, refuse } from "#system/problems.ts";
@@ -54,14 +62,6 @@ function placeFiles(root: string, { moves, files }: ImportPlan): void {
   for (const [path, text] of files) createAtomic(join(root, path), text);
 }
 
-/** A killed import leaves the file that it was writing. Needs the ledger's lock. */
-function removeDrafts(root: string): void {
-  for (const folder of LEDGER_PATHS.map((path) => join(root, path))) {
-    const drafts = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter(isDraft);
-    for (const draft of drafts) removeFile(join(folder, draft));
-  }
-}
-
 async function writeRecords(project: Project, { tasks, work, reports, notes }: ImportPlan): Promise<void> {
   for (const each of work) {
     const inReview = tasks.some(({ id, status }) => id === each.task && status === "review");
@@ -71,7 +71,7 @@ async function writeRecords(project: Project, { tasks, work, reports, notes }: I
   }
   const redact = projectRedactor(project);
   await writeLedger(project, (writer) => {
-    removeDrafts(project.root);
+    for (const path of LEDGER_PATHS) removeStaleDrafts(join(project.root, path), { recursive: true });
     for (const { task: id, report } of reports) {
       const task = findTask(writer.ledger, id);
       if (task) writeReport(writer, task, { ...report, summary: redact(report.summary) });

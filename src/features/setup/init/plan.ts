@@ -1,12 +1,12 @@
 import { realpathSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { loadHarness } from "#core/harness/registry.ts";
 import { parseConfig } from "#core/project/config-file.ts";
 import type { Config } from "#core/project/config-schema.ts";
 import { CONFIG_FILE } from "#core/project/ledger-paths.ts";
 import { type Observer, openProject, type Project, statePath } from "#core/project/project.ts";
 import { isSeatName, SEAT_NAME_RULE } from "#core/project/seats.ts";
-import { ifPresent, writeAtomic } from "#system/files.ts";
+import { ifPresent, removeStaleDrafts, writeAtomic } from "#system/files.ts";
 import { nonce } from "#system/ids.ts";
 import { type Problem, problemsOf, Refusal, refuseAny, USAGE } from "#system/problems.ts";
 import { problemsIn } from "../doctor/finding.ts";
@@ -127,6 +127,7 @@ export async function applyInit({ root, changes }: InitPlan, observer: Observer)
       writeAtomic(copy, replaces);
       observer.notice(`The old block of ${path} is kept as ${copy}.`);
     }
+    removeStaleDrafts(dirname(resolve(root, path)));
     await apply();
   }
 }

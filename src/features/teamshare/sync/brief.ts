@@ -1,5 +1,5 @@
 import { joinFrontMatter, splitFrontMatter } from "#system/front-matter.ts";
-import { quote } from "#system/markdown.ts";
+import { inertQuote } from "#system/markdown.ts";
 import { oneLine, printable } from "#system/text.ts";
 import type { Item, RemoteTask, Subtask } from "../api/shapes.ts";
 
@@ -53,7 +53,7 @@ export function remoteText(task: RemoteTask, { subtasks, checklist }: Breakdown)
 }
 
 function remotePart(text: string): string {
-  return `${BEGIN}\n\n${quote(printable(text.replace(/\r\n?|[\v\f\x85]/g, "\n")))}\n\n${END}`;
+  return `${BEGIN}\n\n${inertQuote(printable(text.replace(/\r\n?|[\v\f\x85]/g, "\n")))}\n\n${END}`;
 }
 
 export function newBrief(text: string): string {

@@ -1,0 +1,38 @@
+import fc from "fast-check";
+import MarkdownIt from "markdown-it";
+import { expect, test } from "vitest";
+import { inertQuote, unquote } from "../../src/system/markdown.ts";
+import { brief, project } from "../support/sandbox.ts";
+
+const SEEDED = { seed: 1, numRuns: 500 };
+const PIECES = ["<!--", "-->", "<details>", "<?", "</b", "[a]: b", "```", "```verbatim", "`", "> ", "\\", "\n", "x"];
+const anyText = fc.array(fc.constantFrom(...PIECES), { minLength: 1 }).map((pieces) => pieces.join(""));
+
+test("quoted text is never HTML on a forge, and reads back unchanged", () => {
+  const forge = new MarkdownIt({ html: true });
+  const property = fc.property(anyText, (typed) => {
+    const text = typed.replace(/ +$/gm, "").trim();
+    const page = forge.render(`${inertQuote(text)}\n\n[a]`);
+    expect(page).not.toMatch(/<(?!\/?(blockquote|p|pre|code|br)\b)/);
+    expect(page).toMatch(/<p>\[a\]<\/p>\n$/);
+    expect(unquote(inertQuote(text))).toBe(text);
+  });
+  fc.assert(property, SEEDED);
+});
+
+test("a note with an unclosed comment hides nothing after it", async () => {
+  const box = project({}, { "docs/team/tasks/T1.md": brief({ id: "T1", title: "One" }) });
+  await box.ok("note", "T1", "<!-- open\n<details>");
+  expect(new MarkdownIt({ html: true }).render(box.read("docs/team/threads/T1.md"))).toContain("&lt;!-- open");
+  expect((await box.json("show", "T1")).thread[0].text).toBe("<!-- open\n<details>");
+});
+
+test("CR line ends and a fence around a brief are named as the cause", async () => {
+  const fenced = `\`\`\`markdown\n${brief({ id: "T2", title: "Two" })}\`\`\`\n`;
+  const oldMac = brief({ id: "T1", title: "One" }).replaceAll("\n", "\r");
+  const box = project({}, { "docs/team/tasks/T1.md": oldMac, "docs/team/tasks/T2.md": fenced });
+  expect((await box.json("board")).problems).toMatchObject([{ code: "line-ends" }, { code: "fenced" }]);
+  expect((await box.json("task", "--file", "-", { input: fenced })).problems).toMatchObject([{ code: "fenced" }]);
+  box.write({ ".team/config.yaml": "format: 1\rbase: main\r" });
+  expect((await box.json("board")).problems).toMatchObject([{ code: "line-ends", file: ".team/config.yaml" }]);
+});
