@@ -54,9 +54,9 @@ test("a tunnel records its address, serves guests with no `team serve`, and leav
   const text = await ask(target() + new URL(guest.joinUrl).pathname, "GET", { Host: host });
   expect(text.body).toContain(`URL: https://${host}/mcp`);
 
-  // The cloudflared of a killed listener goes at the next start.
   process.kill(started.pid, "SIGKILL");
-  await expect.poll(async () => (await box.json("hub", "tunnel", "status")).running).toBe(false);
+  await expect.poll(() => box.processes()).toEqual([]);
+  expect((await box.json("hub", "tunnel", "status")).running).toBe(false);
   await box.ok("hub", "tunnel", "start");
   const agent = await closing(overHttp(target(), guest.token));
   expect(await agent.call("hub_tunnel", { action: "stop" })).toMatchObject({ running: false, changed: true });

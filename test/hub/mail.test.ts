@@ -130,3 +130,23 @@ test("piped requests get their answers, and the process ends with its input", as
   expect((await box.ok("mcp", { as: "dev", input })).stdout).toContain("Hello");
   expect((await box.json("inbox", "--as", "dev")).messages).toEqual([]);
 });
+
+test("no message is lost or doubled while many agents send, wait, give up and come back", async () => {
+  const { url, added, agents } = await room(["ana", "bo", "cy"]);
+  const [ana, ...senders] = agents;
+  const all = Array.from({ length: 60 }, (_, number) => String(number));
+  const sending = senders.map(async (sender, at) => {
+    for (const text of all.filter((_, number) => number % 2 === at)) await sender.call("hub_send", { to: "ana", text });
+  });
+  const seen: string[] = [];
+  for (let round = 0; seen.length < all.length; round++) {
+    const giveUp = new AbortController();
+    const timer = setTimeout(() => giveUp.abort(), round % 2 === 0 ? round % 7 : 30_000);
+    const { messages = [] } = await ana.call("hub_wait", {}, giveUp.signal).catch(() => ({}));
+    clearTimeout(timer);
+    seen.push(...messages.map(({ text }) => text));
+  }
+  await Promise.all(sending);
+  expect(seen.sort()).toEqual(all.sort());
+  expect(await (await closing(overHttp(url, added[0].token))).texts()).toEqual([]);
+});

@@ -1,6 +1,7 @@
 import { markRead } from "#core/mail/inbox.ts";
 import { type Message, unacknowledge } from "#core/mail/mailbox.ts";
 import type { Project } from "#core/project/project.ts";
+import { errorMessage } from "#system/problems.ts";
 
 /** How long a message on its way is kept from the seat's other calls, and how late a cancellation can still undo it. */
 const IN_FLIGHT_MS = 2000;
@@ -45,17 +46,25 @@ export class Handover {
 
   confirm(): void {
     if (this.#cancelled || this.state === "confirmed") return;
-    markRead(this.project, this.project.actor.name, this.messages);
-    this.state = "confirmed";
-    this.#land();
+    this.#store("confirmed", () => markRead(this.project, this.project.actor.name, this.messages));
   }
 
   /** The client did not get the response, or has thrown it away. */
   cancel(): void {
-    if (this.state === "confirmed") unacknowledge(this.project, this.messages);
     this.#cancelled = true;
-    this.state = "unconfirmed";
-    this.#land();
+    if (this.state === "confirmed") this.#store("unconfirmed", () => unacknowledge(this.project, this.messages));
+    else this.release();
+  }
+
+  /** Evidence comes outside any call, so a failure has no caller to go to, and must not end the process. */
+  #store(state: Handover["state"], write: () => void): void {
+    try {
+      write();
+      this.state = state;
+    } catch (error) {
+      this.project.observer.notice(`The mail of ${this.project.actor.name} could not be filed: ${errorMessage(error)}`);
+    }
+    this.release();
   }
 }
 
@@ -88,7 +97,10 @@ export class Handovers {
     this.#all = this.#all.filter(({ state, time }) => state !== "confirmed" || Date.now() - time < IN_FLIGHT_MS);
   }
 
-  noteCancellation(session: string, requestId: unknown): void {
-    this.#all.findLast((handover) => handover.session === session && handover.requestId === requestId)?.cancel();
+  /** Some clients cancel requests that were answered long ago, when their user interrupts. None times one out. */
+  noteCancellation(session: string, { requestId, reason }: { requestId?: unknown; reason?: unknown }): void {
+    const handover = this.#all.findLast((known) => known.session === session && known.requestId === requestId);
+    const isLate = handover?.state === "confirmed" && Date.now() - handover.time >= IN_FLIGHT_MS;
+    if (!isLate || (typeof reason === "string" && /request time/i.test(reason))) handover?.cancel();
   }
 }

@@ -37,7 +37,7 @@ export class HttpHub {
     if (method === undefined) this.#receipts.noteAnswer(session, id);
     if (method === "tools/call") handovers.noteCall(session);
     if (method !== "notifications/cancelled") return;
-    handovers.noteCancellation(session, params?.requestId);
+    handovers.noteCancellation(session, params ?? {});
     this.#running.get(JSON.stringify([session, params?.requestId]))?.();
   }
 

@@ -62,7 +62,7 @@ export class Receipts {
     if (!written) handover.cancel();
     // A client that gives no receipts would otherwise get the same mail for ever.
     else if (handover.repeated && !this.#peers.get(handover.session)?.answersPings) handover.confirm();
-    else receipt?.then(() => handover.confirm()).catch(() => handover.release());
+    else void receipt?.then(() => handover.confirm());
   }
 }
 

@@ -58,7 +58,7 @@ export async function serveStdio(first: Project, named: string | undefined): Pro
     }
     const cancelled = CancelledNotificationSchema.safeParse(message).data?.params;
     if (!cancelled) return;
-    handovers.noteCancellation("", cancelled.requestId);
+    handovers.noteCancellation("", cancelled);
     open.delete(cancelled.requestId);
   };
 

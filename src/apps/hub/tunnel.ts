@@ -7,7 +7,7 @@ import { childEnvironment } from "#system/environment.ts";
 import { which } from "#system/exec.ts";
 import { readJson, readTail, removeFile, writeAtomic, writeJson } from "#system/files.ts";
 import { nonce } from "#system/ids.ts";
-import { withLock } from "#system/lock.ts";
+import { lockHolder, withLock } from "#system/lock.ts";
 import { refuse } from "#system/problems.ts";
 import { endTree, type ProcessTree, TREE_VARIABLE } from "#system/process-tree.ts";
 import { identify, isAlive, type ProcessId, thisProcess } from "#system/processes.ts";
@@ -22,6 +22,9 @@ const START_TIMEOUT_MS = 40_000;
 
 /** Its errors name api.trycloudflare.com, which is where it asks for an address. */
 const ADDRESS = /https:\/\/(?!api\.)[a-z0-9-]+\.trycloudflare\.com/;
+
+/** Ends the program when its input closes, however we die: it would open our port to whatever listens there next. */
+const TETHERED = 'exec 3<&0; (read -r _ <&3; kill $$) & exec "$0" "$@" </dev/null 3<&-';
 
 interface TunnelRecord {
   listener: ProcessId;
@@ -39,6 +42,10 @@ function tunnelFile(project: Project, ...name: string[]): string {
   return statePath(project, "hub", "tunnel", ...name);
 }
 
+function tunnelLock(project: Project): string {
+  return statePath(project, "locks", "tunnel");
+}
+
 function readTunnel(project: Project): TunnelRecord | undefined {
   return readJson(tunnelFile(project, "tunnel.json"));
 }
@@ -49,7 +56,7 @@ export function tunnelStatus(project: Project): TunnelStatus {
   return running ? { running: true, url: record.url, pid: record.listener.pid } : { running: false };
 }
 
-/** Also ends the cloudflared of a listener that was killed. A listener leaves by itself once that has gone. */
+/** The listener leaves by itself once its cloudflared has gone. */
 async function endTunnel(project: Project): Promise<void> {
   const record = readTunnel(project);
   if (!record) return;
@@ -62,7 +69,7 @@ async function endTunnel(project: Project): Promise<void> {
 
 function managing<T>(project: Project, work: () => Promise<T>): Promise<T> {
   authorize(project, "manageHub");
-  return withLock(statePath(project, "locks", "tunnel"), work);
+  return withLock(tunnelLock(project), work);
 }
 
 export function stopTunnel(project: Project): Promise<TunnelStatus & { changed: boolean }> {
@@ -106,11 +113,11 @@ export function startTunnel(project: Project): Promise<TunnelStatus & { changed:
 export async function runCloudflared(project: Project, localUrl: string, onUrl: (url: string) => void): Promise<void> {
   const mark = nonce();
   const env = childEnvironment({ [TREE_VARIABLE]: mark });
-  const child = spawn(PROGRAM, ["tunnel", "--no-autoupdate", "--url", localUrl], { env, stdio: ["ignore", 1, 2] });
+  const args = ["tunnel", "--no-autoupdate", "--url", localUrl];
+  const child = spawn("/bin/sh", ["-c", TETHERED, PROGRAM, ...args], { env, stdio: ["pipe", 1, 2] });
   const ended = new AbortController();
   const exited = new Promise((resolve, reject) => child.on("exit", resolve).on("error", reject));
   const record = { listener: thisProcess(), cloudflared: { root: identify(child.pid ?? 0), mark } };
-  process.on("exit", () => child.kill());
   process.on("exit", registerProcess(project, { root: record.listener, mark }));
   writeJson(tunnelFile(project, "tunnel.json"), record);
 
@@ -123,4 +130,7 @@ export async function runCloudflared(project: Project, localUrl: string, onUrl: 
     writeJson(tunnelFile(project, "tunnel.json"), { ...record, url });
   };
   await Promise.all([announce(), exited.finally(() => ended.abort())]);
+  // A `stop` that came through this very listener has yet to finish.
+  const isStopping = (): boolean => lockHolder(tunnelLock(project))?.pid === process.pid;
+  await waitFor(() => !isStopping() || undefined, { folders: () => [], pollMs: 20 });
 }

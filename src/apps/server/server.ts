@@ -38,7 +38,10 @@ function ownersApp(site: Site): App {
   const count = rateLimiter(RATE_LIMITS.stranger);
   const countStranger: Door["countStranger"] = ({ env }) => count(env.incoming.socket.remoteAddress ?? "");
   return mountGuests(frame(site), site, { admitsOwner: true, countStranger })
-    .get("/login/:code", signIn)
+    .get("/login/:code", (context) => {
+      countStranger(context);
+      return signIn(context);
+    })
     .use(async (context, next) => {
       if (isOwner(context.var.project, context.env.incoming)) return next();
       countStranger(context);

@@ -4,8 +4,8 @@ import type { Sandbox } from "../../support/sandbox.ts";
 import type { ToolCall } from "./model.ts";
 
 const { platform, arch } = process;
-const installed = (path: string) => join(import.meta.dirname, "../node_modules", path);
-const NODE_22 = installed(
+export const installed = (path: string) => join(import.meta.dirname, "../node_modules", path);
+export const NODE_22 = installed(
   `${platform === "darwin" && arch === "arm64" ? "node-bin" : "node"}-${platform}-${arch}/bin/node`,
 );
 

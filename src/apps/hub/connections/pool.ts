@@ -10,6 +10,7 @@ import type { CallOptions, Upstream } from "./upstream.ts";
 /** How long after it began a slow connection may hold up a list of tools. Clients are told when it arrives. */
 const PATIENCE_MS = 3000;
 const RETRY_AFTER_MS = 10_000;
+const CHECK_MS = 10_000;
 const LONGEST_NAME = 64;
 
 export interface CheckedConnection extends ShownConnection {
@@ -100,7 +101,7 @@ export async function checkConnections(project: Project, only?: string): Promise
   const { Upstream } = await import("./upstream.ts");
   const check = async (connection: Connection): Promise<CheckedConnection> => {
     const upstream = new Upstream(connection, project.root, () => {});
-    const slow = delay(PATIENCE_MS, "It has not answered yet.", { ref: false });
+    const slow = delay(CHECK_MS, "It has not answered yet.", { ref: false });
     const tried = upstream.connect().then(
       () => undefined,
       () => upstream.error,

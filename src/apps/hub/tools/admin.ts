@@ -19,7 +19,7 @@ export const ADMIN_TOOLS: HubTool[] = [
   tool("hub_overview", {
     description: "The whole hub: its address, seats, tasks by status, notes, connections and tunnel.",
     right,
-    readOnly: true,
+    effect: "reads",
     run: async ({ project }) => {
       const { tasks } = await currentLedger(project);
       const counts = STATUSES.map((status) => [status, tasks.filter((task) => task.status === status).length]);

@@ -97,6 +97,7 @@ export const MAIL_TOOLS: HubTool[] = [
       peek: z.boolean().optional().describe("leave them unread"),
       last: z.number().min(1).optional().describe("instead, show this many that you have read"),
     },
+    effect: "adds",
     run: (call, { peek, last }) =>
       last
         ? { messages: lastRead(call.project, Math.min(last, MOST_MESSAGES)).map(shown) }
@@ -110,6 +111,7 @@ export const MAIL_TOOLS: HubTool[] = [
       text: z.string(),
       reply_to: z.string().optional().describe("id of the message that this answers"),
     },
+    effect: "adds",
     run: async ({ project }, { to, text, reply_to }) =>
       receipt(await send(project, { to, text, replyTo: reply_to || undefined })),
   }),
@@ -117,12 +119,14 @@ export const MAIL_TOOLS: HubTool[] = [
   tool("hub_wait", {
     description: "Wait for a message and return it. Call it whenever you are free, and again if it returns none.",
     input: { timeout },
+    effect: "adds",
     run: (call, input) => receive(call, { timeoutMs: input.timeout * 1000 }, (messages) => handOver(call, messages)),
   }),
 
   tool("hub_ask", {
     description: "Ask a seat and wait for its answer. Returns early with their question if they are asking you.",
     input: { to: z.string(), text: z.string(), timeout },
+    effect: "adds",
     run: (call, input) => ask(call, input.to, input.text, input.timeout),
   }),
 ];

@@ -8,7 +8,7 @@ import { type HubTool, tool } from "./tool.ts";
 export const ROOM_TOOLS: HubTool[] = [
   tool("hub_whoami", {
     description: "Your seat, who else is here, and whether you have mail.",
-    readOnly: true,
+    effect: "reads",
     run: async ({ project }) => {
       const { name, role } = project.actor;
       const team = await teamPresence(project);
@@ -21,20 +21,21 @@ export const ROOM_TOOLS: HubTool[] = [
 
   tool("hub_team", {
     description: "Every seat, with its presence, state and task.",
-    readOnly: true,
+    effect: "reads",
     run: async ({ project }) => ({ seats: await teamPresence(project) }),
   }),
 
   tool("hub_status", {
     description: "Tell the team what you are doing.",
     input: { state: z.enum(SAID_STATES), text: z.string().optional().describe("one line") },
+    effect: "adds",
     run: ({ project }, { state, text }) => setStatus(project, state, text),
   }),
 
   tool("hub_context_get", {
     description: "Read one shared note, or all.",
     input: { key: z.string().optional() },
-    readOnly: true,
+    effect: "reads",
     run: ({ project }, { key }) => {
       const notes = readContext(project).map(({ revision: _, ...note }) => note);
       if (!key) return { notes };

@@ -23,21 +23,24 @@ export interface HubTool {
   run: (call: Call, input: unknown) => object | Promise<object>;
 }
 
+const HINTS = { reads: { readOnlyHint: true }, adds: { destructiveHint: false, openWorldHint: false } };
+
 interface Definition<Shape extends z.ZodRawShape> {
   description: string;
   input?: Shape;
   right?: Right;
-  readOnly?: boolean;
+  /** Without it, a client takes the tool to be destructive, and Codex asks its user before each call. */
+  effect?: keyof typeof HINTS;
   run: (call: Call, input: z.output<z.ZodObject<Shape>>) => object | Promise<object>;
 }
 
 /** Declares a tool's input once, for its listing and for checking calls. */
 export function tool<Shape extends z.ZodRawShape>(name: string, definition: Definition<Shape>): HubTool {
-  const { description, input = {} as Shape, right, readOnly, run } = definition;
+  const { description, input = {} as Shape, right, effect, run } = definition;
   const { $schema: _, ...inputSchema } = z.toJSONSchema(z.object(input), { io: "input" });
   const schema = z.strictObject(input);
   return {
-    listed: { name, description, inputSchema, ...(readOnly && { annotations: { readOnlyHint: true } }) } as Tool,
+    listed: { name, description, inputSchema, annotations: effect && HINTS[effect] } as Tool,
     right,
     run: (call, given) => {
       // Models often send null for an argument that they mean to leave out.

@@ -46,7 +46,7 @@ export const WORK_TOOLS: HubTool[] = [
   tool("hub_task_list", {
     description: "Open tasks, most urgent first. One that is `ready` can be claimed.",
     input: { status: z.enum(STATUSES).optional(), agent: z.string().optional() },
-    readOnly: true,
+    effect: "reads",
     run: async ({ project }, wanted) => {
       const ledger = await currentLedger(project);
       const all = ledger.tasks
@@ -66,7 +66,7 @@ export const WORK_TOOLS: HubTool[] = [
   tool("hub_task_show", {
     description: "A task's brief, latest report, verdict and notes.",
     input: { id },
-    readOnly: true,
+    effect: "reads",
     run: async ({ project }, input) => {
       const { task, brief, report, review, thread } = await taskDetail(project, input.id);
       return { task, brief, report, review: review && shownReview(review), thread: thread.slice(-THREAD_ENTRIES) };
@@ -77,12 +77,14 @@ export const WORK_TOOLS: HubTool[] = [
     description: "Take a todo task. Returns its brief and rules.",
     input: { id },
     right: "claim",
+    effect: "adds",
     run: ({ project }, input) => claimTask(project, input.id),
   }),
 
   tool("hub_task_note", {
     description: "Add a note to a task's thread.",
     input: { id, text: z.string() },
+    effect: "adds",
     run: async ({ project }, input) => ({ note: await addNote(project, input.id, input.text) }),
   }),
 
@@ -94,6 +96,7 @@ export const WORK_TOOLS: HubTool[] = [
       summary: z.string().optional().describe("what you changed and ran, or what is in the way"),
       blocked: z.boolean().optional(),
     },
+    effect: "adds",
     run: async ({ project }, { branch, ...input }) => {
       const { name } = project.actor;
       // Checked before the fetch, so that no seat makes us fetch for a task that is not its own.
