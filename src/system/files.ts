@@ -17,7 +17,7 @@ import {
   unlinkSync,
   writeFileSync,
 } from "node:fs";
-import { dirname, join, sep } from "node:path";
+import { basename, dirname, join, sep } from "node:path";
 import { nonce } from "./ids.ts";
 import { errorCode, isWriteDenied, refuse } from "./problems.ts";
 import { checkSize, decodeText, type SizedKind } from "./text.ts";
@@ -190,4 +190,9 @@ export function readTail(file: string, bytes: number): string {
 
 export function isInside(folder: string, path: string): boolean {
   return path === folder || path.startsWith(folder + sep);
+}
+
+/** Where a path leads once links are followed, though its end may not exist yet. */
+export function realPlace(path: string): string {
+  return ifPresent(() => realpathSync.native(path)) ?? join(realPlace(dirname(path)), basename(path));
 }

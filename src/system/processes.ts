@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, readlinkSync } from "node:fs";
-import { listFolder } from "./files.ts";
+import { isInside, listFolder } from "./files.ts";
 
 /** A pid alone may be given to another process later; with its start time it cannot. */
 export interface ProcessId {
@@ -97,7 +97,7 @@ export function holderOf(name: string): ProcessId {
 export function processesIn(folder: string): ProcessInfo[] {
   return listProcesses().filter(({ pid }) => {
     try {
-      return `${readlinkSync(`/proc/${pid}/cwd`)}/`.startsWith(`${folder}/`);
+      return isInside(folder, readlinkSync(`/proc/${pid}/cwd`));
     } catch {
       return false;
     }

@@ -1,6 +1,6 @@
-import { existsSync, readdirSync, realpathSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { ifPresent, isInside, readJson, remove, writeJson } from "#system/files.ts";
+import { ifPresent, isInside, readJson, realPlace, remove, writeJson } from "#system/files.ts";
 import { sha256 } from "#system/hash.ts";
 import { refuse } from "#system/problems.ts";
 import { endTree, type ProcessTree } from "#system/process-tree.ts";
@@ -8,13 +8,9 @@ import { type Project, statePath } from "../../project/project.ts";
 import { takeTurn } from "../../project/take-turns.ts";
 import { OUR_MARK, type ReviewCheckout } from "./checkout.ts";
 
-function realPathOf(path: string): string {
-  return ifPresent(() => realpathSync(path)) ?? join(realPathOf(resolve(path, "..")), path.split("/").at(-1) ?? "");
-}
-
 /** The folder that `--dir` names, if a checkout may go there. */
 export function checkChosenFolder(project: Project, typed: string): string {
-  const folder = realPathOf(resolve(project.cwd, typed));
+  const folder = realPlace(resolve(project.cwd, typed));
   if (isInside(project.root, folder) || isInside(project.stateDir, folder)) {
     const message = `${folder} is inside the project, where a gate could find files that the branch does not have.`;
     refuse("nested-checkout", message, "Give --dir a folder outside it.");

@@ -1,6 +1,6 @@
 import { basename, join } from "node:path";
 import { exec } from "#system/exec.ts";
-import { remove } from "#system/files.ts";
+import { isInside, remove } from "#system/files.ts";
 import { readCache, writeCache } from "#system/stat-cache.ts";
 import { checkOutSubmodules } from "#system/submodules.ts";
 import type { CommandResult } from "../../ledger/reviews.ts";
@@ -33,8 +33,7 @@ function isIntact({ folder }: ReviewCheckout, kept: KeptSetup, untracked: string
 async function keepSetup(checkout: ReviewCheckout, stamp: string, result: CommandResult): Promise<FileStamps> {
   const { project, folder } = checkout;
   const copied = localFiles(project);
-  const isCopied = (path: string): boolean =>
-    copied.some((copy) => `${path}/`.startsWith(`${copy}/`) || copy.startsWith(`${path}/`));
+  const isCopied = (path: string): boolean => copied.some((copy) => isInside(copy, path) || isInside(path, copy));
   // Only ignored paths may be kept, so a setup that makes others has to run every time.
   const visible = await checkoutGit(checkout, ["ls-files", "-z", "--others", "--exclude-standard"]);
   if (!visible.every(isCopied)) return new Map();

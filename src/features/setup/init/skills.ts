@@ -1,7 +1,7 @@
-import { cpSync, existsSync, lstatSync, mkdirSync, readlinkSync, realpathSync, renameSync, symlinkSync } from "node:fs";
-import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { cpSync, existsSync, lstatSync, mkdirSync, readlinkSync, renameSync, symlinkSync } from "node:fs";
+import { dirname, join, relative, resolve, sep } from "node:path";
 import type { Checkout } from "#core/project/repository.ts";
-import { ifPresent, isInside, readText, remove, writeAtomic } from "#system/files.ts";
+import { ifPresent, isInside, readText, realPlace, remove, writeAtomic } from "#system/files.ts";
 import { packagePath } from "#system/self.ts";
 import { addLines, type Change } from "./change.ts";
 import { fileInTheWay } from "./templates.ts";
@@ -25,11 +25,6 @@ export interface SkillsPlan {
 /** npx's cache may be emptied at any time, which would leave links to nothing. */
 export function defaultSkillsMode(): SkillsMode {
   return packagePath().includes(`${sep}_npx${sep}`) ? "copy" : "link";
-}
-
-/** Where a path leads once links are followed, though its end may not exist yet. */
-function realPlace(path: string): string {
-  return ifPresent(() => realpathSync.native(path)) ?? join(realPlace(dirname(path)), basename(path));
 }
 
 function whatIsAt(path: string, name: string): "nothing" | "link" | "old link" | "copy" | "other" {
