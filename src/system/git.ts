@@ -10,8 +10,7 @@ export interface GitOptions extends Omit<ExecOptions, "cwd"> {
   hooks?: boolean;
 }
 
-/** For commits of our own that never reach a branch, and so need no identity of the user's. */
-export const TEAM_IDENTITY: NodeJS.ProcessEnv = {
+const TEAM_IDENTITY: NodeJS.ProcessEnv = {
   GIT_AUTHOR_NAME: "team",
   GIT_AUTHOR_EMAIL: "team@localhost",
   GIT_COMMITTER_NAME: "team",
@@ -82,4 +81,10 @@ export async function updateRefs(cwd: string, instructions: string[], reason = "
 export async function uncommittedPaths(cwd: string, pathspecs: string[] = [], options?: GitOptions): Promise<string[]> {
   const args = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", ...pathspecs];
   return (await gitList(cwd, args, options)).map((entry) => entry.slice(3));
+}
+
+/** A commit of our own, which needs no identity of the user's and is never signed. */
+export function commitAsTeam(cwd: string, tree: string, parents: string[], message: string): Promise<string> {
+  const ancestry = parents.flatMap((parent) => ["-p", parent]);
+  return git(cwd, ["commit-tree", "--no-gpg-sign", "-m", message, ...ancestry, tree], { env: TEAM_IDENTITY });
 }

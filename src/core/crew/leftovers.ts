@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, renameSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { ifPresent, readText, remove, writeAtomic } from "#system/files.ts";
-import { git, gitOptional, resolveCommit, TEAM_IDENTITY, uncommittedPaths, updateRefs } from "#system/git.ts";
+import { commitAsTeam, git, gitOptional, resolveCommit, uncommittedPaths, updateRefs } from "#system/git.ts";
 import { copyIndex } from "#system/git-objects.ts";
 import { timeId } from "#system/ids.ts";
 import { declaredSubmodules } from "#system/submodules.ts";
@@ -31,10 +31,7 @@ export async function hasStrayCommits(checkout: Checkout): Promise<boolean> {
 /** A commit of the files as they are. What is staged, where that is a third version, is its second parent. */
 async function snapshot({ root, gitDir }: Checkout, message: string): Promise<{ commit: string; key: string }> {
   const index = join(gitDir, "team-index");
-  const commitOf = (tree: string, parents: string[]): Promise<string> =>
-    git(root, ["commit-tree", "--no-gpg-sign", "-m", message, ...parents.flatMap((id) => ["-p", id]), tree], {
-      env: TEAM_IDENTITY,
-    });
+  const commitOf = (tree: string, parents: string[]): Promise<string> => commitAsTeam(root, tree, parents, message);
   for (const stale of [index, `${index}.lock`]) remove(stale);
   ifPresent(() => copyIndex(join(gitDir, "index"), index));
   const staged = await gitOptional(root, ["write-tree"], { index });

@@ -1,19 +1,11 @@
-import { git, TEAM_IDENTITY } from "#system/git.ts";
+import { commitAsTeam, git } from "#system/git.ts";
 import { type Change, stageChanges } from "#system/git-objects.ts";
 import { withPrivateIndex } from "../ledger/private-index.ts";
 import type { Project } from "../project/project.ts";
 
 /** A commit for merging or checking out, which no branch will ever hold. */
 export function scratchCommit({ root }: Project, tree: string, parents: string[]): Promise<string> {
-  const args = [
-    "commit-tree",
-    "--no-gpg-sign",
-    ...parents.flatMap((parent) => ["-p", parent]),
-    "-m",
-    "Under review",
-    tree,
-  ];
-  return git(root, args, { env: TEAM_IDENTITY });
+  return commitAsTeam(root, tree, parents, "Under review");
 }
 
 export function treeWith(project: Project, tree: string, changes: Change[]): Promise<string> {

@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import { parseEnv } from "node:util";
 import { isOwnBranch } from "#core/crew/task-branch.ts";
-import { withPrivateIndex } from "#core/ledger/private-index.ts";
 import { pinnedRef } from "#core/ledger/reports.ts";
 import { isLedgerPath } from "#core/project/ledger-paths.ts";
 import type { Project } from "#core/project/project.ts";
+import { treeWith } from "#core/review/scratch-commits.ts";
 import { listFolder, readText } from "#system/files.ts";
-import { git, gitOptional, resolveCommit, TEAM_IDENTITY, updateRefs } from "#system/git.ts";
-import { type Change, changesBetween, reversed, stageChanges } from "#system/git-objects.ts";
+import { commitAsTeam, git, gitOptional, resolveCommit, updateRefs } from "#system/git.ts";
+import { type Change, changesBetween, reversed } from "#system/git-objects.ts";
 import type { OldConfig } from "./old-config.ts";
 import type { OldLedger, OldTask } from "./old-ledger.ts";
 import { bare } from "./old-project.ts";
@@ -65,12 +65,8 @@ export async function findWork(old: OldLedger, config: OldConfig, base: string, 
 /** Old workers committed their reports, and a branch that changes the ledger fails its review. */
 async function withoutLedgerChanges(project: Project, { tip, ledgerChanges }: Work): Promise<string> {
   if (ledgerChanges.length === 0) return tip;
-  const tree = await withPrivateIndex(project, tip, async (index) => {
-    await stageChanges(project.root, ledgerChanges.map(reversed), { index });
-    return git(project.root, ["write-tree"], { index });
-  });
-  const message = "Take the ledger's files off the branch";
-  return git(project.root, ["commit-tree", "--no-gpg-sign", "-m", message, "-p", tip, tree], { env: TEAM_IDENTITY });
+  const tree = await treeWith(project, tip, ledgerChanges.map(reversed));
+  return commitAsTeam(project.root, tree, [tip], "Take the ledger's files off the branch");
 }
 
 /** Makes the task's new branch, if it needs one, and pins what awaits review. No ref that exists is moved. */
