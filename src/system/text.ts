@@ -50,9 +50,9 @@ export function elapsed(ms: number): string {
   return ms < 172_800_000 ? `${Math.round(ms / 3_600_000)}h` : `${Math.round(ms / 86_400_000)}d`;
 }
 
-/** The present instant as the ledger stores it: UTC, to the second. */
-export function timestamp(): string {
-  return `${new Date().toISOString().slice(0, 19)}Z`;
+/** An instant as the ledger stores it: UTC, to the second. */
+export function timestamp(instant: number | string = Date.now()): string {
+  return `${new Date(instant).toISOString().slice(0, 19)}Z`;
 }
 
 export function shellQuote(word: string): string {
@@ -62,4 +62,14 @@ export function shellQuote(word: string): string {
 /** Items between commas. A comma inside a glob's braces, as in `*.{js,ts}`, does not split. */
 export function splitList(typed: string): string[] {
   return (typed.match(/(?:\{[^{}]*\}|[^,])+/g) ?? []).map((item) => item.trim()).filter(Boolean);
+}
+
+/** Compares dotted numbers, so that 1.9 comes before 1.10. */
+export function isOlderVersion(version: string, than: string): boolean {
+  return version.localeCompare(than, "en", { numeric: true }) < 0;
+}
+
+/** The line end that an edit of this text should use. */
+export function newlineOf(text: string | Buffer): string {
+  return text.includes("\r\n") ? "\r\n" : "\n";
 }

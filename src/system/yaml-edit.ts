@@ -9,6 +9,7 @@ import {
   parseDocument,
   stringify,
 } from "yaml";
+import { newlineOf } from "./text.ts";
 import { findPair, findPairAnySpelling, readYaml } from "./yaml-read.ts";
 
 const STYLE = { lineWidth: 0, flowCollectionPadding: false } as const;
@@ -70,7 +71,7 @@ function fitsOneLine(text: string, pair: Pair<Node, Node | null> | undefined, va
  * The first key matches in any spelling. `wholeLine` also replaces what YAML takes for a comment after the old value.
  */
 export function editYaml(text: string, path: readonly string[], value: unknown, wholeLine = false): string {
-  const newline = text.includes("\r\n") ? "\r\n" : "\n";
+  const newline = newlineOf(text);
   const { contents } = readYaml(text).document;
   const [name = "", ...rest] = path;
   const pair = findPairAnySpelling(contents, name);

@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { ifPresent } from "#system/files.ts";
 import { hasFrontMatter, splitFrontMatter } from "#system/front-matter.ts";
 import { refuse } from "#system/problems.ts";
+import { newlineOf } from "#system/text.ts";
 import { addTasks } from "../ledger/create-task.ts";
 import { findTask } from "../ledger/ledger.ts";
 import { parseDraft } from "../ledger/task-file.ts";
@@ -31,7 +32,7 @@ export async function adoptBrief(project: Project, id: string, source: string, b
     writer.rewrite(task, (text) => {
       if (text.replaceAll("\r\n", "\n").includes(added)) return text;
       project.observer.notice(`Added ${source} to the brief in ${task.file}.`);
-      return text + `\n${added}\n`.replaceAll("\n", text.includes("\r\n") ? "\r\n" : "\n");
+      return text + `\n${added}\n`.replaceAll("\n", newlineOf(text));
     });
   });
 }

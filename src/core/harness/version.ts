@@ -1,4 +1,5 @@
 import { exec } from "#system/exec.ts";
+import { isOlderVersion } from "#system/text.ts";
 import type { AgentCli } from "./registry.ts";
 
 /** The version that the program at this path reports, if it starts at all. */
@@ -8,5 +9,5 @@ export async function installedVersion(path: string, env?: NodeJS.ProcessEnv): P
 }
 
 export function isBelowFloor({ floor }: AgentCli, version: string): boolean {
-  return floor !== undefined && version.localeCompare(floor, "en", { numeric: true }) < 0;
+  return floor !== undefined && isOlderVersion(version, floor);
 }

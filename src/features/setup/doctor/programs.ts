@@ -1,6 +1,7 @@
 import { childEnvironment } from "#system/environment.ts";
 import { exec, which } from "#system/exec.ts";
 import { installCommand } from "#system/install-hint.ts";
+import { isOlderVersion } from "#system/text.ts";
 import { type Finding, failure, fine } from "./finding.ts";
 
 const VERSION_TIMEOUT_MS = 20_000;
@@ -25,8 +26,7 @@ export function checkPrograms(): Promise<Finding[]> {
         return failure(name, { code: "not-installed", message: `${name} is not on PATH.`, fix });
       }
       const version = await versionOf(name, flag);
-      if (!version || version.localeCompare(oldest, "en", { numeric: true }) >= 0)
-        return fine(name, version ?? "installed");
+      if (!version || !isOlderVersion(version, oldest)) return fine(name, version ?? "installed");
       const message = `${name} ${version} is too old: team needs ${oldest} or later.`;
       return failure(name, { code: "too-old", message, fix: `Upgrade it: ${installCommand(name)}` });
     }),

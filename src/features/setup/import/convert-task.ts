@@ -5,7 +5,7 @@ import { namesTask, sluggedName } from "#core/ledger/task-id.ts";
 import { TASKS_FOLDER } from "#core/project/ledger-paths.ts";
 import { isSeatName } from "#core/project/seats.ts";
 import { fence, inline, link } from "#system/markdown.ts";
-import { oneLine } from "#system/text.ts";
+import { oneLine, timestamp } from "#system/text.ts";
 import { type Row, statusOf } from "./old-board.ts";
 import type { OldLedger, OldTask } from "./old-ledger.ts";
 import { bare } from "./old-project.ts";
@@ -76,7 +76,7 @@ export function convertTask(old: OldLedger, task: OldTask): Converted {
     category: field("category") || undefined,
     priority: PRIORITIES.find((level) => level === field("priority").toLowerCase()),
     doneBy: status === "done" ? ("import" as const) : undefined,
-    finished: status === "done" && updated ? `${new Date(updated).toISOString().slice(0, 19)}Z` : undefined,
+    finished: status === "done" && updated ? timestamp(updated) : undefined,
   };
 
   if (!standing && !reason) remark(`${id} is not on the board, so its status is the brief's: ${status}.`);

@@ -2,7 +2,8 @@ import { lstatSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { ifPresent, isInside, writeAtomic } from "#system/files.ts";
 import { refuse } from "#system/problems.ts";
-import { type Change, newlineOf, readOwnersFile, withParagraph } from "./change.ts";
+import { newlineOf } from "#system/text.ts";
+import { type Change, readOwnersFile, withParagraph } from "./change.ts";
 import { template } from "./templates.ts";
 
 const FILE = "AGENTS.md";

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { ifPresent, readUserFile, writeAtomic } from "#system/files.ts";
 import { inFile } from "#system/problems.ts";
+import { newlineOf } from "#system/text.ts";
 
 /** One thing that init will do to one path. */
 export interface Change {
@@ -17,10 +18,6 @@ export interface Change {
 
 export function readOwnersFile(root: string, path: string): string | undefined {
   return inFile(path, () => ifPresent(() => readUserFile(join(root, path), "config")));
-}
-
-export function newlineOf(text: string): string {
-  return text.includes("\r\n") ? "\r\n" : "\n";
 }
 
 /** Adds a paragraph at the end, in the line endings that the text has. */

@@ -1,4 +1,5 @@
 import { CONFIG_FORMAT, type Config } from "#core/project/config-schema.ts";
+import { isRecord } from "#core/project/config-values.ts";
 import { editYaml, flowYaml } from "#system/yaml-edit.ts";
 import { readYaml } from "#system/yaml-read.ts";
 import type { SetupCommand } from "../detect/toolchain.ts";
@@ -71,8 +72,9 @@ export function newConfigText({ base, setup, gates, agents, harness, pmHarness, 
 function setWithin(text: string, path: string[], value: unknown, spelledOut: object): string {
   const parent = path.slice(0, -1);
   const present = parent.reduce<unknown>((map, key) => (map as Record<string, unknown>)?.[key], readYaml(text).value);
-  const isMap = typeof present === "object" && present !== null && !Array.isArray(present);
-  return isMap ? editYaml(text, path, value) : editYaml(text, parent, { ...spelledOut, [path.at(-1) ?? ""]: value });
+  return isRecord(present)
+    ? editYaml(text, path, value)
+    : editYaml(text, parent, { ...spelledOut, [path.at(-1) ?? ""]: value });
 }
 
 /** Adds what was asked for to a config that exists. No seat, gate or comment is ever taken out. */

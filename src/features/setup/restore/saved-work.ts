@@ -6,7 +6,7 @@ import { git, gitOptional } from "#system/git.ts";
 import { type Change, changesBetween } from "#system/git-objects.ts";
 import { refuse } from "#system/problems.ts";
 import { didYouMean } from "#system/suggest.ts";
-import { some } from "#system/text.ts";
+import { some, timestamp } from "#system/text.ts";
 
 const SAVED = "refs/team/saved/";
 
@@ -28,7 +28,7 @@ export async function listSavedWork({ root }: Project): Promise<SavedWork[]> {
   return lines.filter(Boolean).map((line) => {
     const [ref = "", commit = "", seconds, parents = "", subject = ""] = line.split("\0");
     const [on, staged] = subject.startsWith("Leftovers of ") ? parents.split(" ") : [];
-    const time = new Date(Number(seconds) * 1000).toISOString().replace(".000", "");
+    const time = timestamp(Number(seconds) * 1000);
     return { name: ref.slice(SAVED.length), commit, time, on: on || undefined, staged };
   });
 }
