@@ -5,7 +5,7 @@ import type { SeatConfig } from "../project/config-schema.ts";
 import type { Project } from "../project/project.ts";
 import { pathWithTeam } from "../project/shim.ts";
 import { teamHome } from "../project/state-folder.ts";
-import { launchFolder, readSeat, type SeatRecord, usedSeats } from "./seat-record.ts";
+import { launchFolder, type SeatRecord, seatRecords } from "./seat-record.ts";
 
 /** An agent CLI sets these for its children. Another that saw them would refuse to start, or take on that session. */
 const NESTING = [
@@ -30,7 +30,7 @@ function isTaken(port: number): Promise<boolean> {
 }
 
 export async function freePort(project: Project): Promise<number> {
-  const given = usedSeats(project).map((seat) => readSeat(project, seat)?.port);
+  const given = seatRecords(project).map(({ port }) => port);
   for (;;) {
     const port = PORTS.first + Math.floor(Math.random() * PORTS.count);
     if (!given.includes(port) && !(await isTaken(port))) return port;

@@ -10,7 +10,7 @@ import { launch, launchProblems, seatConfig } from "./launch.ts";
 import { clearSeat, vacate } from "./release.ts";
 import { findRoom } from "./room.ts";
 import { readRoom } from "./room-reading.ts";
-import { isRunning, readRun, readSeat, type SeatRecord, withCrewLock } from "./seat-record.ts";
+import { hasLiveAgent, readSeat, type SeatRecord, withCrewLock } from "./seat-record.ts";
 import { conversationFile, resumableSession } from "./work-record.ts";
 import { prepareWorktree } from "./worktree.ts";
 
@@ -24,7 +24,7 @@ export async function startPm(
   const { harness, model } = project.config.pm;
   return withCrewLock(project, async () => {
     const record = readSeat(project, seat);
-    if (record && isRunning(record, readRun(project, record))) return { record, started: false };
+    if (record && hasLiveAgent(project, record)) return { record, started: false };
     refuseAny(await launchProblems(project, seat));
     await endAgent(project, seat);
     if (fresh) remove(conversationFile(project, { seat }));

@@ -9,7 +9,7 @@ import { announce } from "../project/events.ts";
 import { requirePlaybook } from "../project/playbooks.ts";
 import { isBaseCheckedOut, type Project } from "../project/project.ts";
 import { may } from "../project/rights.ts";
-import { roster } from "../project/seats.ts";
+import { findSeat, roster } from "../project/seats.ts";
 import { launchProblems } from "./launch.ts";
 import { dequeue, enqueue, readQueue, stillWaits, type WorkRequest } from "./queue.ts";
 import { findRoom, type Room } from "./room.ts";
@@ -36,7 +36,7 @@ function dependencyProblems(ledger: Ledger, task: Task): Problem[] {
 
 /** The seat that is to have the task, where that is a person or a guest and so gets it by mail. */
 export function mailedSeat(project: Project, task: Task, seat = task.agent ?? ""): string | undefined {
-  const name = roster(project).find((known) => sameId(known, seat));
+  const name = findSeat(roster(project), seat);
   return name && !Object.hasOwn(project.config.agents, name) ? name : undefined;
 }
 

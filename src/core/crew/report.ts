@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { isInside } from "#system/files.ts";
 import { gitOptional, isAncestor, resolveCommit, uncommittedPaths } from "#system/git.ts";
 import { timeId } from "#system/ids.ts";
 import { type Problem, Refusal, refuse, refuseAny, USAGE } from "#system/problems.ts";
@@ -11,7 +12,7 @@ import { deliversReport } from "../project/playbooks.ts";
 import { baseRef, type Project, requireBaseCheckout } from "../project/project.ts";
 import { checkoutAt, currentBranch } from "../project/repository.ts";
 import { authorize, may } from "../project/rights.ts";
-import { readSeat, type SeatRecord, seatOfTask, usedSeats } from "./seat-record.ts";
+import { readSeat, type SeatRecord, seatOfTask, seatRecords } from "./seat-record.ts";
 
 export interface ReportRequest {
   /** Without it, the task that the caller was launched for, or whose worktree it is in. */
@@ -34,12 +35,10 @@ export interface Reported {
 type Delivery = Pick<Report, "branch" | "commit">;
 
 function impliedTask(project: Project): string {
-  const here = (record?: SeatRecord): boolean => `${project.cwd}/`.startsWith(`${record?.cwd}/`);
-  const records = (): (SeatRecord | undefined)[] => usedSeats(project).map((seat) => readSeat(project, seat));
   const id =
     project.actor.task ??
     readSeat(project, project.actor.name)?.task ??
-    records().find((record) => record?.task && here(record))?.task;
+    seatRecords(project).find(({ task, cwd }) => task && isInside(cwd, project.cwd))?.task;
   return id ?? refuse(USAGE, "No task is named.", "Name it: team report ID");
 }
 

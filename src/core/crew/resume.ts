@@ -10,7 +10,7 @@ import { startPm } from "./other-agents.ts";
 import { drainQueue, type Placed, placeWork } from "./place-work.ts";
 import { queuedEntry } from "./queue.ts";
 import { localSeat } from "./room-reading.ts";
-import { isRunning, readRun, readSeat, seatOfTask, withCrewLock } from "./seat-record.ts";
+import { hasLiveAgent, readSeat, seatOfTask, withCrewLock } from "./seat-record.ts";
 import { seatStatus } from "./seat-status.ts";
 import { settle } from "./settle.ts";
 import { requireLocalSeat } from "./window.ts";
@@ -27,7 +27,7 @@ export function abandonedTasks(project: Project, ledger: Ledger): Task[] {
   return ledger.tasks.filter((task) => {
     if (task.status !== "wip" || queuedEntry(project, task.id)) return false;
     const record = seatOfTask(project, task.id);
-    return record ? !isRunning(record, readRun(project, record)) : Boolean(localSeat(project, task) && task.branch);
+    return record ? !hasLiveAgent(project, record) : Boolean(localSeat(project, task) && task.branch);
   });
 }
 

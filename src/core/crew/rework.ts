@@ -17,7 +17,7 @@ import { mailedSeat, type Placed, placeWork } from "./place-work.ts";
 import { feedbackOf } from "./prompt.ts";
 import { enqueue, queuedEntry } from "./queue.ts";
 import { localSeat } from "./room-reading.ts";
-import { isRunning, readRun, seatOfTask, withCrewLock, writeSeat } from "./seat-record.ts";
+import { hasLiveAgent, seatOfTask, withCrewLock, writeSeat } from "./seat-record.ts";
 import { settle } from "./settle.ts";
 import { listeningAgent } from "./start-work.ts";
 import { hasRoundLeft, readWork, updateWork, usesRound } from "./work-record.ts";
@@ -94,7 +94,7 @@ export async function rework(project: Project, request: ReworkRequest): Promise<
     const { id } = task;
     checkReturnable(project, task);
     const record = seatOfTask(project, id);
-    const busy = task.status === "wip" && record && !record.launcher && isRunning(record, readRun(project, record));
+    const busy = task.status === "wip" && record && !record.launcher && hasLiveAgent(project, record);
     if (busy && !queuedEntry(project, id) && !(request.text && listeningAgent(project, task))) {
       const fix = `Wait for its report with team wait ${id}, or end it first: team stop ${record.seat}`;
       refuse("already-running", `${record.seat} is working on ${id} already.`, fix);

@@ -5,6 +5,7 @@ import { latestReview } from "../ledger/reviews.ts";
 import type { Task } from "../ledger/task.ts";
 import { deliversReport, findPlaybook } from "../project/playbooks.ts";
 import type { Project } from "../project/project.ts";
+import { findSeat } from "../project/seats.ts";
 import type { WorkRequest } from "./queue.ts";
 import type { Room, RoomSeat, Want } from "./room.ts";
 import { type SeatStatus, seatStatuses } from "./seat-status.ts";
@@ -55,7 +56,7 @@ export function readRoom(
 
 /** The local seat that a task's `agent` names, as the config spells it. */
 export function localSeat({ config }: Project, { agent }: Task): string | undefined {
-  return Object.keys(config.agents).find((seat) => seat.toLowerCase() === agent?.toLowerCase());
+  return findSeat(Object.keys(config.agents), agent);
 }
 
 /** A fresh task goes to the seat that it names. Any other keeps its model. */

@@ -93,11 +93,20 @@ export function usedSeats(project: Project): string[] {
   return listFolder(statePath(project, "seats"));
 }
 
+export function seatRecords(project: Project): SeatRecord[] {
+  return usedSeats(project).flatMap((seat) => readSeat(project, seat) ?? []);
+}
+
+/** The PM, the config's workers, and those that it once had. */
+export function localSeats(project: Project): string[] {
+  return [...new Set(["pm", ...Object.keys(project.config.agents), ...usedSeats(project)])];
+}
+
 /** The seat that was given this task's work, and has not been given back. */
 export function seatOfTask(project: Project, id: string): SeatRecord | undefined {
-  return usedSeats(project)
-    .map((seat) => readSeat(project, seat))
-    .find((record) => record?.purpose === "work" && !record.released && sameId(record.task ?? "", id));
+  return seatRecords(project).find(
+    (record) => record.purpose === "work" && !record.released && sameId(record.task ?? "", id),
+  );
 }
 
 export function runFile(project: Project, { seat, launch }: Pick<SeatRecord, "seat" | "launch">): string {
@@ -110,6 +119,10 @@ export function readRun(project: Project, record: SeatRecord): Run {
 
 export function isRunning(record: SeatRecord, run: Run): boolean {
   return !run.exit && isAlive(run.runner ?? record.launcher);
+}
+
+export function hasLiveAgent(project: Project, record: SeatRecord): boolean {
+  return isRunning(record, readRun(project, record));
 }
 
 export function crewLock(project: Project): string {

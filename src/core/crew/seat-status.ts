@@ -9,11 +9,11 @@ import { queuedEntry } from "./queue.ts";
 import {
   type Exit,
   isRunning,
+  localSeats,
   type Run,
   readRun,
   readSeat,
   type SeatRecord,
-  usedSeats,
   worktreeOf,
 } from "./seat-record.ts";
 import { briefCopy } from "./work-record.ts";
@@ -120,7 +120,7 @@ export function seatStatus(project: Project, ledger: Ledger, name: string): Seat
 /** The workers' seats, with any that left the config while it was in use. Ask for `pm` by name. */
 export function seatStatuses(project: Project, ledger: Ledger): SeatStatus[] {
   const { agents } = project.config;
-  return [...new Set([...Object.keys(agents), ...usedSeats(project)])]
+  return localSeats(project)
     .filter((name) => name !== "pm")
     .map((name) => seatStatus(project, ledger, name))
     .filter((seat) => Object.hasOwn(agents, seat.name) || seat.state !== "free" || seat.pid !== null);

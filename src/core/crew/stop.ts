@@ -9,12 +9,11 @@ import { authorize } from "../project/rights.ts";
 import { endAgent } from "./end-agent.ts";
 import { dequeue } from "./queue.ts";
 import {
-  isRunning,
-  readRun,
+  hasLiveAgent,
+  localSeats,
   readSeat,
   type SeatRecord,
   seatMark,
-  usedSeats,
   withCrewLock,
   writeSeat,
 } from "./seat-record.ts";
@@ -30,7 +29,7 @@ export interface Stopped {
 function markStopped(project: Project, seat: string, by: SeatRecord["stopped"]): SeatRecord | undefined {
   const record = readSeat(project, seat);
   if (!record || record.released) return undefined;
-  if (by === "stop" || isRunning(record, readRun(project, record))) writeSeat(project, { ...record, stopped: by });
+  if (by === "stop" || hasLiveAgent(project, record)) writeSeat(project, { ...record, stopped: by });
   return record;
 }
 
@@ -51,7 +50,7 @@ export async function down(project: Project): Promise<{ seats: string[]; others:
   // First, since the pulse would start again what we end.
   let others = await endRegisteredProcesses(project);
   return withCrewLock(project, async () => {
-    const names = [...new Set(["pm", ...Object.keys(project.config.agents), ...usedSeats(project)])];
+    const names = localSeats(project);
     const ended = await Promise.all(
       names.map(async (seat) => {
         markStopped(project, seat, "down");

@@ -7,7 +7,7 @@ import { projectRedactor } from "../project/local-files.ts";
 import { type Project, statePath } from "../project/project.ts";
 import { authorize } from "../project/rights.ts";
 import { requireSeat } from "../project/seats.ts";
-import { readRun, readSeat, seatOfTask, usedSeats } from "./seat-record.ts";
+import { localSeats, readRun, readSeat, seatOfTask } from "./seat-record.ts";
 
 /** macOS allows a socket's path 103 bytes, and Linux 107. */
 const LONGEST_SOCKET = 100;
@@ -34,7 +34,7 @@ export async function paneOf(project: Project, seat: string): Promise<string | u
 
 /** A seat that runs on this machine, by its own name or by that of its task. */
 export function requireLocalSeat(project: Project, typed: string): string {
-  const seats = [...new Set(["pm", ...Object.keys(project.config.agents), ...usedSeats(project)])];
+  const seats = localSeats(project);
   const byTask = seats.some((seat) => sameId(seat, typed)) ? undefined : seatOfTask(project, typed);
   return byTask?.seat ?? requireSeat(project, typed, seats);
 }

@@ -2,7 +2,7 @@ import { normalize } from "node:path";
 import { z } from "zod";
 import { duration, listOf, mebibytes, oneOf, section, text, wholeNumber, words } from "./config-values.ts";
 import { harnessAdvice, isHarnessName } from "./harness-names.ts";
-import { isSeatName, SEAT_NAME_RULE } from "./seats.ts";
+import { findSeat, isSeatName, SEAT_NAME_RULE } from "./seats.ts";
 
 export const CONFIG_FORMAT = 1;
 
@@ -47,7 +47,7 @@ const seatsSchema = z.preprocess(
   z.record(z.string(), seatSchema, "must give each seat as `name: { harness: … }`").check((context) => {
     const names = Object.keys(context.value);
     for (const name of names) {
-      const twin = names.find((other) => other.toLowerCase() === name.toLowerCase());
+      const twin = findSeat(names, name);
       if (isSeatName(name) && twin === name) continue;
       const params = {
         fix: twin === name ? SEAT_NAME_RULE : `Seat names match in any letter case, and ${twin} is one.`,

@@ -27,11 +27,16 @@ export function isSeatName(name: string): boolean {
   return /^[a-z0-9][\w.-]{0,39}$/i.test(name) && !name.includes("..") && !RESERVED_NAMES.includes(name.toLowerCase());
 }
 
+/** Seat names match in any letter case. Gives the name as the list spells it. */
+export function findSeat(seats: readonly string[], typed: string | null | undefined): string | undefined {
+  return seats.find((seat) => seat.toLowerCase() === typed?.toLowerCase());
+}
+
 /** The role that goes with a seat's name. */
 export function actorNamed(project: Pick<Project, "config" | "stateDir">, name: string): Actor {
   if (name === "owner" || name === "pm") return { name, role: name };
   const { agents, reviewer } = project.config;
-  const seat = Object.keys(agents).find((known) => known.toLowerCase() === name.toLowerCase());
+  const seat = findSeat(Object.keys(agents), name);
   if (seat) return { name: seat, role: seat === reviewer ? "reviewer" : "worker" };
   return { name, role: readGuest(project, name)?.role ?? "worker" };
 }
@@ -53,7 +58,7 @@ export function roster(project: Project): string[] {
 
 /** The seat's name as the roster spells it. */
 export function requireSeat(project: Project, typed: string, seats: string[] = roster(project)): string {
-  const name = seats.find((seat) => seat.toLowerCase() === typed.replace(/^@/, "").toLowerCase());
+  const name = findSeat(seats, typed.replace(/^@/, ""));
   if (name) return name;
   return refuse(
     "unknown-seat",

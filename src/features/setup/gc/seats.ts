@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { hasStrayCommits } from "#core/crew/leftovers.ts";
-import { isRunning, readRun, readSeat, runFile, seatFolder, usedSeats } from "#core/crew/seat-record.ts";
+import { hasLiveAgent, readSeat, runFile, seatFolder, usedSeats } from "#core/crew/seat-record.ts";
 import { type Project, statePath } from "#core/project/project.ts";
 import { checkoutAt } from "#core/project/repository.ts";
 import { readBytes, remove } from "#system/files.ts";
@@ -41,7 +41,7 @@ async function whyKept(project: Project, root: string): Promise<string | undefin
   const record = readSeat(project, basename(root));
   const checkout = checkoutAt(root);
   if (record?.purpose === "work" && !record.released) return `it still has ${record.task}`;
-  if ((record && isRunning(record, readRun(project, record))) || processesIn(root).length > 0) return "it is in use";
+  if ((record && hasLiveAgent(project, record)) || processesIn(root).length > 0) return "it is in use";
   if (checkout?.commonDir !== project.commonDir) return "git no longer knows it, so its files may be unsaved";
   if (existsSync(join(checkout.gitDir, "locked"))) return "it is locked";
   if (existsSync(join(root, ".gitmodules"))) return "its submodules may hold commits of their own";
