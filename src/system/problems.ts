@@ -37,6 +37,16 @@ export function errorMessage(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** A problem in running text, for a message or a log. */
+export function problemText({ message, fix }: Problem): string {
+  return `${message} ${fix}`;
+}
+
+/** As `errorMessage`, with a refusal's fixes. */
+export function errorText(error: unknown, separator = "\n"): string {
+  return error instanceof Refusal ? error.problems.map(problemText).join(separator) : errorMessage(error);
+}
+
 export function isWriteDenied(error: unknown): boolean {
   return ["EACCES", "EPERM", "EROFS"].includes(errorCode(error) ?? "");
 }

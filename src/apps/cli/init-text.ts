@@ -1,5 +1,5 @@
 import type { InitPlan } from "#features/setup/init/plan.ts";
-import { type Cell, changed, columns, formatProblem, indented, next, paint, unchanged } from "./output.ts";
+import { type Cell, changed, columns, formatWarning, indented, next, paint, unchanged } from "./output.ts";
 
 function settingsTable({ config }: InitPlan): string {
   const seats = Object.entries(config.agents).map(([name, { harness }]) => `${name} (${harness})`);
@@ -23,10 +23,7 @@ function changesTable({ changes }: InitPlan): string {
 }
 
 function remarks({ missing, notes }: InitPlan): string[] {
-  return [
-    missing.map((problem) => formatProblem(problem, paint("yellow", "!"))).join("\n"),
-    notes.map((note) => `${paint("dim", "·")} ${note}`).join("\n"),
-  ];
+  return [missing.map(formatWarning).join("\n"), notes.map((note) => `${paint("dim", "·")} ${note}`).join("\n")];
 }
 
 function paragraphs(parts: (string | false)[]): string {

@@ -49,6 +49,10 @@ export function formatProblem({ file, line, message, fix }: Problem, mark: strin
   return `${mark} ${place}${message.replaceAll("\n", "\n  ")}\n  ${paint("dim", "→")} ${fix}`;
 }
 
+export function formatWarning(problem: Problem): string {
+  return formatProblem(problem, paint("yellow", "!"));
+}
+
 export function printFailure(error: unknown, asJson: boolean): void {
   const problems = problemsOf(error);
   process.exitCode = problems.some(({ code }) => code === USAGE) ? 2 : 1;

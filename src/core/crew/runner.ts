@@ -5,7 +5,7 @@ import { constants } from "node:os";
 import { join } from "node:path";
 import { ifPresent, listFolder, writeJson } from "#system/files.ts";
 import { fence } from "#system/markdown.ts";
-import { errorCode, errorMessage, Refusal } from "#system/problems.ts";
+import { errorCode, errorText } from "#system/problems.ts";
 import { endTree, TREE_VARIABLE } from "#system/process-tree.ts";
 import { identify, thisProcess } from "#system/processes.ts";
 import { elapsed, oneLine, timestamp } from "#system/text.ts";
@@ -30,11 +30,6 @@ const OUTPUT_LINES = 30;
 interface Ending {
   code: number | null;
   cause: string;
-}
-
-function causeOf(error: unknown): string {
-  if (!(error instanceof Refusal)) return errorMessage(error);
-  return error.problems.map(({ message, fix }) => `${message} ${fix}`).join(" ");
 }
 
 /** The parent of a seat's setup and agent, in the seat's window. It sees how they end, and leaves nothing running. */
@@ -64,7 +59,7 @@ class Runner {
 
   async run(): Promise<number> {
     const stopWatching = this.#watchSeat();
-    const ending = await this.#work().catch((error): Ending => ({ code: null, cause: causeOf(error) }));
+    const ending = await this.#work().catch((error): Ending => ({ code: null, cause: errorText(error, " ") }));
     await stopWatching();
     const output = await this.#output();
     await endTree({ root: thisProcess(), mark: this.#mark }, 0);

@@ -1,5 +1,5 @@
 import { readJson, writeJson } from "#system/files.ts";
-import { type Problem, Refusal } from "#system/problems.ts";
+import { errorText, problemText, Refusal } from "#system/problems.ts";
 import { rework } from "../crew/rework.ts";
 import { workFolder } from "../crew/work-record.ts";
 import { readTask } from "../ledger/ledger.ts";
@@ -34,10 +34,6 @@ export interface Watched {
   outcome: "open" | "landed" | "returned" | "told" | "unreachable";
 }
 
-function describe(problems: Problem[]): string {
-  return problems.map(({ message, fix }) => `${message} ${fix}`).join("\n");
-}
-
 /** One look at one task's pull request. */
 class Look {
   readonly #project: Project;
@@ -63,7 +59,7 @@ class Look {
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       this.#project.observer.notice(`${this.#url} could not be followed: ${error.message}`);
-      if (failures + 1 === FAILURES_TO_TELL) await this.#tell([], `cannot be followed. ${describe(error.problems)}`);
+      if (failures + 1 === FAILURES_TO_TELL) await this.#tell([], `cannot be followed. ${errorText(error)}`);
       this.#store({ failures: failures + 1 });
       return "unreachable";
     }
@@ -112,7 +108,9 @@ class Look {
     const news = skipped
       .map((problem) => ({ ...problem, key: `${state} ${this.#url} ${problem.code}` }))
       .filter(this.#isNew);
-    return news.length > 0 ? this.#tell(news, `is ${state.toLowerCase()}. ${describe(news)}`) : "open";
+    return news.length > 0
+      ? this.#tell(news, `is ${state.toLowerCase()}. ${news.map(problemText).join("\n")}`)
+      : "open";
   }
 
   /** The words of anyone else reach no agent. */
@@ -148,7 +146,7 @@ class Look {
       return "returned";
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      return this.#tell(remarks, `needs work, and could not go back. ${describe(error.problems)}\n\n${words}`);
+      return this.#tell(remarks, `needs work, and could not go back. ${errorText(error)}\n\n${words}`);
     }
   }
 }

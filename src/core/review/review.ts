@@ -1,5 +1,5 @@
 import { resolveCommit } from "#system/git.ts";
-import { type Problem, refuse } from "#system/problems.ts";
+import { type Problem, problemText, refuseAny } from "#system/problems.ts";
 import { reportTask } from "../crew/report.ts";
 import { baseTip } from "../ledger/commit.ts";
 import { readTask } from "../ledger/ledger.ts";
@@ -53,17 +53,14 @@ export async function reviewTask(project: Project, id: string, options: ReviewOp
   const dir = options.dir === undefined ? undefined : checkChosenFolder(project, options.dir);
   if (options.branch) await reportTask(project, { id, branch: options.branch });
   const task = await readTask(project, id);
-  if (task.status !== "review" && task.status !== "blocked") {
-    const { code, message, fix } = notInReview(task);
-    refuse(code, message, fix);
-  }
+  if (task.status !== "review" && task.status !== "blocked") refuseAny([notInReview(task)]);
   await askFor(project, task, options.commit);
   const [candidate, base] = await Promise.all([
     candidateFor(project, task),
     baseTip(project).then((tip) => levelOf(project, tip)),
   ]);
   const moved = await branchMoved(project, candidate);
-  if (moved) project.observer.notice(`${moved.message} ${moved.fix}`);
+  if (moved) project.observer.notice(problemText(moved));
   const batch = { project, base, gates: gatesFor(project, "review", candidate), dir, fresh: options.fresh };
   const { passed, rejected } = await judge(batch, [
     { ...candidate, strong: candidate.strong || options.strong === true },

@@ -11,7 +11,7 @@ import {
   type Cell,
   changed,
   columns,
-  formatProblem,
+  formatWarning,
   indented,
   next,
   paint,
@@ -81,7 +81,7 @@ async function fromTeamsmith(print: boolean): Promise<Answer> {
     : [
         `${changed(`Imported ${root}`)}\n${summary(plan)}`,
         remarks(plan, MOST_REMARKS),
-        missing.map((problem) => formatProblem(problem, paint("yellow", "!"))).join("\n"),
+        missing.map(formatWarning).join("\n"),
         [next("Look it over: team board"), commit && next(`Commit it: ${commit}`)].filter(Boolean).join("\n"),
       ];
   return { json, text: paragraphs.filter(Boolean).join("\n\n") };
