@@ -31,7 +31,7 @@ function literal(argument: string): string {
   return argument.replace(/;$/, "\\;");
 }
 
-export function tmuxArguments({ socket }: TmuxServer, ...commands: string[][]): string[] {
+function tmuxArguments({ socket }: TmuxServer, ...commands: string[][]): string[] {
   const chain = commands.flatMap((command, at) => [...(at > 0 ? [";"] : []), ...command.map(literal)]);
   return ["-u", "-S", socket, "-f", "/dev/null", ...chain];
 }

@@ -1,5 +1,5 @@
 import { cancel, confirm, intro, isCancel, select, text } from "@clack/prompts";
-import { HARNESS_NAMES } from "#core/harness/registry.ts";
+import { HARNESS_NAMES } from "#core/project/harness-names.ts";
 import { isSeatName, SEAT_NAME_RULE } from "#core/project/seats.ts";
 import type { Settings } from "#features/setup/init/config-text.ts";
 import type { Offer } from "#features/setup/init/plan.ts";

@@ -20,7 +20,7 @@ function unfenced(markdown: string): string {
     .replace(/\n{2,}/g, "\n");
 }
 
-export function verdictLine(review: Shown): string {
+function verdictLine(review: Shown): string {
   const label = paint(VERDICT_STYLES[review.verdict] ?? "bold", verdictLabel(review));
   return `${label} ${review.task} ${paint("dim", review.commit.slice(0, 12))} ${review.summary}`;
 }

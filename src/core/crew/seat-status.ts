@@ -47,7 +47,7 @@ export interface SeatStatus extends Partial<Pick<SeatRecord, "purpose" | "launch
 type Condition = Pick<SeatStatus, "state" | "since" | "detail" | "doing" | "next" | "exitCode" | "output">;
 
 /** Whether a task in this state needs its seat: until a verdict lets it go, or someone sets the task aside. */
-export function needsSeat(project: Project, task: Task): boolean {
+function needsSeat(project: Project, task: Task): boolean {
   if (task.status !== "review") return task.status === "wip";
   const verdict = latestReview(project, task.id)?.verdict;
   return verdict !== "PASS" && verdict !== "HOLD";

@@ -1,8 +1,6 @@
 import { refuse } from "#system/problems.ts";
-import { HARNESS_NAMES, type HarnessName, harnessAdvice, isHarnessName } from "../project/harness-names.ts";
+import { type HarnessName, harnessAdvice, isHarnessName } from "../project/harness-names.ts";
 import type { Harness } from "./harness.ts";
-
-export { HARNESS_NAMES };
 
 /** An agent CLI that `init` can find and `doctor` can check. */
 export interface AgentCli {

@@ -9,7 +9,7 @@ import { recordedReview } from "../ledger/reviews.ts";
 import type { Project } from "../project/project.ts";
 
 /** Frees a landed task's seat and removes its branch. Safe to repeat, so a merge that was killed can finish it. */
-export async function tidyAfterLanding(project: Project, id: string): Promise<void> {
+async function tidyAfterLanding(project: Project, id: string): Promise<void> {
   const task = await readTask(project, id);
   const [pinned, record] = await Promise.all([
     resolveCommit(project.root, pinnedRef(id)),

@@ -20,7 +20,7 @@ export interface Target {
   onto: string;
 }
 
-export function fetchBase(project: Project): Promise<string | undefined> {
+function fetchBase(project: Project): Promise<string | undefined> {
   return fetchBranch(
     project,
     project.config.base,

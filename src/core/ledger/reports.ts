@@ -23,7 +23,7 @@ export function pinnedRef(id: string): string {
   return `refs/team/pinned/${idKey(id)}`;
 }
 
-export function reportFile(id: string): string {
+function reportFile(id: string): string {
   return `${REPORTS_FOLDER}/${id}.md`;
 }
 

@@ -14,12 +14,12 @@ export interface ThreadEntry {
   text: string;
 }
 
-export function threadFile(id: string): string {
+function threadFile(id: string): string {
   return `${THREADS_FOLDER}/${id}.md`;
 }
 
 /** The thread as Markdown, hand edits and all. Empty when there is none. */
-export function readThreadText(project: Project, id: string): string {
+function readThreadText(project: Project, id: string): string {
   return readText(ledgerPath(project, threadFile(id))) ?? "";
 }
 

@@ -71,16 +71,11 @@ export function withDeferred(project: Project, task: Task, changes: StoredDeferr
   return { task: { ...task, status: statusAfter(last.report) }, report: last.report };
 }
 
-/** Applies all stored changes to the ledger, and gives those that it applied. */
-export async function applyDeferred(project: Project): Promise<StoredDeferred[]> {
-  if (listDeferred(project).length === 0) return [];
-  return (await import("./deferred-apply.ts")).applyStored(project);
-}
-
-/** As `applyDeferred`, but where the ledger cannot be written now, the changes just stay stored. */
+/** Applies all stored changes, and gives those that it applied. Where the ledger cannot be written now, they stay stored. */
 export async function applyDeferredIfPossible(project: Project): Promise<StoredDeferred[]> {
   try {
-    return await applyDeferred(project);
+    if (listDeferred(project).length === 0) return [];
+    return await (await import("./deferred-apply.ts")).applyStored(project);
   } catch (error) {
     if (error instanceof Refusal || isWriteDenied(error)) return [];
     throw error;

@@ -63,8 +63,6 @@ function putInInbox(project: Project, message: Message): void {
   if (isAcknowledged(project, message.to, message.id)) removeFile(inboxFile(project, message));
 }
 
-export { ifPermitted };
-
 export function readMessages(project: Project, folder: string): Message[] {
   return readMailFiles<Message>(project, folder, ["id", "from", "to", "text"]).filter(({ id }) => /^\w+$/.test(id));
 }
@@ -120,7 +118,7 @@ export function unacknowledge(project: Project, messages: Message[]): void {
   }
 }
 
-export function isAcknowledged(project: Project, seat: string, id: string): boolean {
+function isAcknowledged(project: Project, seat: string, id: string): boolean {
   return existsSync(archived(project, seat, id));
 }
 

@@ -10,7 +10,7 @@ export interface Credential {
   origin: string;
 }
 
-export function credentialsFile(): string {
+function credentialsFile(): string {
   return join(teamHome(), "credentials.json");
 }
 

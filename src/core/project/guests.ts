@@ -34,7 +34,3 @@ export function guestNames(home: Home): string[] {
 export function readGuest(home: Home, name: string): Guest | undefined {
   return readJson(guestFile(home, name));
 }
-
-export function readGuests(home: Home): Guest[] {
-  return guestNames(home).flatMap((name) => readGuest(home, name) ?? []);
-}

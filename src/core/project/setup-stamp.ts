@@ -7,7 +7,7 @@ import type { Project } from "./project.ts";
 const RUNTIMES = ["node", "python3", "python", "go", "rustc", "ruby", "java", "bun", "deno"];
 
 /** Which language runtimes a command would get. An upgrade replaces the file, so none has to be started. */
-export function runtimeStamp(): string {
+function runtimeStamp(): string {
   return RUNTIMES.map((name) => {
     const program = which(name);
     if (!program) return "";

@@ -17,7 +17,7 @@ import { nonce } from "#system/ids.ts";
 import { isWriteDenied, refuse } from "#system/problems.ts";
 import { type Checkout, linkedWorktrees } from "./repository.ts";
 
-export const STATE_FORMAT = 1;
+const STATE_FORMAT = 1;
 
 /** Ties a state folder to its clone. */
 export interface CloneRecord {

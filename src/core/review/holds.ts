@@ -7,7 +7,7 @@ import { treeWith } from "./scratch-commits.ts";
 import { pathMatcher } from "./tamper/globs.ts";
 import { type GreenStack, testHolds } from "./tamper/old-tests.ts";
 
-export function scopeHold({ candidate: { task }, changes }: Layer): Hold | undefined {
+function scopeHold({ candidate: { task }, changes }: Layer): Hold | undefined {
   if (task.scope.length === 0) return undefined;
   const [inScope, mayChange] = [pathMatcher(task.scope), pathMatcher(task.mayChange)];
   const outside = changes.map(({ path }) => path).filter((path) => !inScope(path) && !mayChange(path));
