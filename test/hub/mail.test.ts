@@ -110,6 +110,9 @@ test("a lost response loses no message, and one that arrives is not seen twice",
   // A script with no session answers no ping.
   const headers = { ...MCP_HEADERS, Authorization: `Bearer ${token}` };
   await tell("Four");
+  const overtaking = { jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId: 1 } };
+  await ask(`${url}/mcp`, "POST", headers, JSON.stringify(overtaking));
+  expect((await ask(`${url}/mcp`, "POST", headers, toolCall("hub_inbox"))).body).toBe("");
   expect((await ask(`${url}/mcp`, "POST", headers, toolCall("hub_inbox"))).body).toContain("Four");
   expect((await ask(`${url}/mcp`, "POST", headers, toolCall("hub_inbox"))).body).not.toContain("Four");
 });
@@ -139,11 +142,12 @@ test("no message is lost or doubled while many agents send, wait, give up and co
     for (const text of all.filter((_, number) => number % 2 === at)) await sender.call("hub_send", { to: "ana", text });
   });
   const seen: string[] = [];
-  for (let round = 0; seen.length < all.length; round++) {
+  for (let round = 0; seen.length < all.length && round < 200; round++) {
     const giveUp = new AbortController();
-    const timer = setTimeout(() => giveUp.abort(), round % 2 === 0 ? round % 7 : 30_000);
-    const { messages = [] } = await ana.call("hub_wait", {}, giveUp.signal).catch(() => ({}));
+    const timer = setTimeout(() => giveUp.abort(), round % 2 === 0 ? round % 7 : 60_000);
+    const { messages = [] } = await ana.call("hub_wait", { timeout: 20 }, giveUp.signal).catch(() => ({}));
     clearTimeout(timer);
+    if (!giveUp.signal.aborted && messages.length === 0) break;
     seen.push(...messages.map(({ text }) => text));
   }
   await Promise.all(sending);

@@ -13,7 +13,8 @@ export class Handover {
   readonly messages: Message[];
   /** All of them were in an earlier response too. */
   readonly repeated: boolean;
-  readonly time = Date.now();
+  /** When its state last changed. */
+  time = Date.now();
   /** Ends when it is confirmed or lost, or has been on its way for too long. */
   readonly landed: Promise<void>;
   state: "flying" | "unconfirmed" | "confirmed" = "flying";
@@ -61,6 +62,7 @@ export class Handover {
     try {
       write();
       this.state = state;
+      this.time = Date.now();
     } catch (error) {
       this.project.observer.notice(`The mail of ${this.project.actor.name} could not be filed: ${errorMessage(error)}`);
     }

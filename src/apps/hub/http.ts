@@ -5,13 +5,15 @@ import type { HonoRequest } from "hono";
 import type { Project } from "#core/project/project.ts";
 import type { Handover, Handovers } from "./handovers.ts";
 import { type Caller, Hub } from "./hub.ts";
-import { Receipts, relay } from "./receipts.ts";
+import { Receipts, relay, remember } from "./receipts.ts";
 import { randomSecret } from "./secrets.ts";
 
 // Each request gets a server of its own, and a session id only ties a client's requests together. So there is no
 // table of sessions to grow, and a client goes on after a restart as if there had been none.
 
 const SESSION = "mcp-session-id";
+const LONGEST_KEY = 300;
+const OVERTAKING_MS = 60_000;
 
 /** The fields of a JSON-RPC message that are looked at before the SDK checks it. */
 interface Peeked {
@@ -31,6 +33,8 @@ export class HttpHub {
   readonly #receipts = new Receipts();
   /** Ends a request that is under way, by its session and id. */
   readonly #running = new Map<string, () => void>();
+  /** A cancellation travels on another connection, and can overtake its request. */
+  readonly #cancelledEarly = new Map<string, number>();
 
   /** Applies what a message says about the session's other requests. */
   #note(session: string, handovers: Handovers, { id, method, params }: Peeked): void {
@@ -38,7 +42,10 @@ export class HttpHub {
     if (method === "tools/call") handovers.noteCall(session);
     if (method !== "notifications/cancelled") return;
     handovers.noteCancellation(session, params ?? {});
-    this.#running.get(JSON.stringify([session, params?.requestId]))?.();
+    const key = JSON.stringify([session, params?.requestId]);
+    const end = this.#running.get(key);
+    if (end) end();
+    else if (key.length < LONGEST_KEY) remember(this.#cancelledEarly, key, Date.now());
   }
 
   async answer(request: HonoRequest, outgoing: ServerResponse, caller: HttpCaller): Promise<Response> {
@@ -70,6 +77,9 @@ export class HttpHub {
     if (outgoing.destroyed) return RESPONSE_ALREADY_SENT;
 
     const key = JSON.stringify([session, body?.id]);
+    const overtaken =
+      body?.method === "tools/call" && Date.now() - (this.#cancelledEarly.get(key) ?? 0) < OVERTAKING_MS;
+    if (overtaken && this.#cancelledEarly.delete(key)) return new Response(null, { status: 202 });
     const ended = new Promise<undefined>((resolve) => {
       const end = (): void => {
         if (this.#running.get(key) === end) this.#running.delete(key);

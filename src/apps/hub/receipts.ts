@@ -17,7 +17,7 @@ interface Peer {
 }
 
 /** Adds an entry to a map that forgets its oldest. */
-function remember<T>(map: Map<string, T>, key: string, value: T): void {
+export function remember<T>(map: Map<string, T>, key: string, value: T): void {
   map.delete(key);
   map.set(key, value);
   const [oldest = ""] = map.keys();
