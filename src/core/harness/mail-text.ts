@@ -1,6 +1,7 @@
 import { readText, writeAtomic } from "#system/files.ts";
 import { printable } from "#system/text.ts";
 import { type Message, mailFolder } from "../mail/mailbox.ts";
+import { replyAdvice } from "../mail/reply-advice.ts";
 import type { Project } from "../project/project.ts";
 import { receiptMark } from "./inside/channel.ts";
 
@@ -21,10 +22,7 @@ function messageText(project: Project, message: Message): string {
     bodyOf(project, message),
     ...attachments.map((file) => `Attached: ${file}`),
     ...(kind === "question" ? [`Answer with: team say ${from} --reply-to ${id} "…"`] : []),
-    // A reply in the agent's own window would never reach the board.
-    ...(via && from === "owner" && kind === "message"
-      ? ['The owner sees only what you send with: team say owner "…"']
-      : []),
+    ...replyAdvice(message),
   ].join("\n");
 }
 

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { readContext, writeContext } from "#core/mail/context.ts";
 import { inboxOwner, markRead, readInbox } from "#core/mail/inbox.ts";
 import type { Message } from "#core/mail/mailbox.ts";
+import { replyAdvice } from "#core/mail/reply-advice.ts";
 import { type Sent, send } from "#core/mail/send.ts";
 import type { Project } from "#core/project/project.ts";
 import { refuse } from "#system/problems.ts";
@@ -16,11 +17,17 @@ interface WaitOptions {
   timeout?: number;
 }
 
-function messageText({ id, from, time, kind, task, text, attachments = [] }: Message): string {
+function messageText(message: Message): string {
+  const { id, from, time, kind, task, text, attachments = [] } = message;
   const about = [kind, task, localTime(time), id].filter(Boolean).join(" · ");
   const reply = kind === "question" ? [next(`Answer: team say ${from} --reply-to ${id} "…"`)] : [];
   const body = [text, ...attachments.map((file) => `Attached: ${file}`)].join("\n");
-  return [`${paint("bold", from)} ${paint("dim", about)}`, indented(body), ...reply].join("\n");
+  return [
+    `${paint("bold", from)} ${paint("dim", about)}`,
+    indented(body),
+    ...reply,
+    ...replyAdvice(message).map((line) => next(line)),
+  ].join("\n");
 }
 
 function sentAnswer(sent: Sent[]): Answer {

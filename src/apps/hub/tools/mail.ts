@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { acknowledgedMail, type MailWait, type Message, unreadMail, waitForMail } from "#core/mail/mailbox.ts";
+import { isSpoken, SPOKEN } from "#core/mail/reply-advice.ts";
 import { openQuestions, type Sent, send } from "#core/mail/send.ts";
 import type { Project } from "#core/project/project.ts";
 import { type Call, type HubTool, tool } from "./tool.ts";
@@ -14,8 +15,20 @@ const POLL_MS = 5000;
 
 const timeout = z.number().min(0).max(600).default(WAIT_SECONDS).describe("seconds");
 
-function shown({ id, from, text, time, kind, replyTo, task, via, attachments }: Message): object {
-  return { id, from, text, time, kind, reply_to: replyTo, task, via, attachments };
+function shown(message: Message): object {
+  const { id, from, text, time, kind, replyTo, task, via, attachments } = message;
+  return {
+    id,
+    from,
+    text,
+    time,
+    kind,
+    reply_to: replyTo,
+    task,
+    via,
+    attachments,
+    hint: isSpoken(message) ? SPOKEN : undefined,
+  };
 }
 
 /** As many as a client will show without cutting them off, and never none. */
