@@ -7,8 +7,17 @@ export async function buildWeb(root) {
   const [source, dist] = [join(root, "src/apps/web"), join(root, "dist/web")];
   const output = await build({
     cwd: source,
-    input: { main: "main.tsx", terminal: "terminal/main.ts" },
+    input: {
+      main: "main.tsx",
+      terminal: "terminal/main.ts",
+      detector: "voice/detector.worker.ts",
+      recorder: "voice/recorder.worklet.ts",
+    },
     platform: "browser",
+    // Lets the parts that load later take shared code from main.js, which keeps the first load to few requests.
+    preserveEntrySignatures: false,
+    // The voice detector asks for it only under Node.
+    external: ["module"],
     tsconfig: "tsconfig.json",
     // Spares reading the thousands of icons that are not used.
     experimental: { lazyBarrel: true },
@@ -16,6 +25,7 @@ export async function buildWeb(root) {
     output: { dir: dist, format: "esm", minify: true },
   });
   cpSync(join(source, "public"), dist, { recursive: true });
+  cpSync(join(root, "node_modules/@echogarden/fvad-wasm/fvad.wasm"), join(dist, "fvad.wasm"));
   const styles = readdirSync(join(source, "styles")).sort();
   const sheets = {
     "main.css": styles.map((name) => join(source, "styles", name)),

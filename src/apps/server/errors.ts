@@ -17,6 +17,8 @@ const STATUSES: Record<string, ContentfulStatusCode> = {
   "rate-limited": 429,
   internal: 500,
   system: 500,
+  engine: 502,
+  "push-service": 502,
 };
 
 /** Any other refusal is about the state of the project. */

@@ -8,6 +8,7 @@ import { refuse } from "#system/problems.ts";
 import { isAlive, type ProcessId } from "#system/processes.ts";
 import { Secrets } from "../hub/secrets.ts";
 import type { ServerEnv } from "./frame.ts";
+import { dropAllDevices } from "./push/devices.ts";
 
 const MINUTE = 60_000;
 const SESSION_DAYS = 30;
@@ -44,9 +45,10 @@ export function signInLink(project: Project, url: string): string {
   return `${url}/login/${LINKS.issue(project, true)}`;
 }
 
-/** Ends every browser's session. */
+/** Ends every browser's session, and its notifications. */
 export function signOutAll(project: Project): void {
   authorize(project, "own");
+  dropAllDevices(project);
   SESSIONS.revoke(project, () => true);
 }
 

@@ -5,7 +5,7 @@ import { type Project, statePath } from "#core/project/project.ts";
 import { authorize } from "#core/project/rights.ts";
 import { nonce } from "#system/ids.ts";
 import { withLock } from "#system/lock.ts";
-import { problemsOf, refuse } from "#system/problems.ts";
+import { errorMessage, problemsOf, refuse } from "#system/problems.ts";
 import { thisProcess } from "#system/processes.ts";
 import { httpUrl, LOOPBACK, recordServer, runningServer, type ServerRecord, usualPort } from "../hub/address.ts";
 import { mountBoard } from "./board/mount.ts";
@@ -14,6 +14,7 @@ import { type Door, mountGuests } from "./guests.ts";
 import { BODY_LIMITS, limitBody, RATE_LIMITS, rateLimiter } from "./limits.ts";
 import { listen, portOf } from "./listen.ts";
 import { isOwner, issueOwnerToken, SIGN_IN, signIn, signInLink } from "./owner.ts";
+import { resumePush } from "./push/routes.ts";
 import { guardUpgrades } from "./upgrades.ts";
 
 export interface ServeOptions {
@@ -92,6 +93,7 @@ async function start(project: Project, { port, host }: ServeOptions): Promise<Se
   for (const name of [host, second]) if (name) ownUrls.push(httpUrl(name, record.port));
   process.on("exit", registerProcess(project, { root: record.process, mark: nonce() }));
   recordServer(project, record);
+  resumePush(project).catch((error) => project.observer.notice(errorMessage(error)));
   return record;
 }
 

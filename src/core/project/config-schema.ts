@@ -82,6 +82,18 @@ const limitsSchema = section({
   restarts: wholeNumber(0).default(3),
 });
 
+const engine = {
+  url: text.refine((url) => /^https?:\/\/[^/?#@\s]+([/?]\S*)?$/i.test(url) && URL.canParse(url), {
+    message: "must be an address with no password in it, such as http://127.0.0.1:8000",
+  }),
+  /** The longest silence of the engine. */
+  timeout: duration.default(30_000),
+};
+
+const pushSchema = section({
+  subject: text.regex(/^(mailto:\S+@|https:\/\/)[\w.-]+(\/\S*)?$/, "must be a mailto: or https: address").optional(),
+});
+
 const settings = {
   format: wholeNumber(1).refine((format) => format <= CONFIG_FORMAT, {
     message: "is that of a newer team",
@@ -110,6 +122,9 @@ const settings = {
     })
     .transform((url) => new URL(url).origin)
     .optional(),
+  tts: section({ ...engine, model: text.default("tts-1"), voice: text.default("alloy") }, "url").optional(),
+  stt: section({ ...engine, model: text.default("whisper-1"), language: text.optional() }, "url").optional(),
+  push: pushSchema.prefault({}),
 };
 
 export const configSchema = section(settings);

@@ -19,10 +19,10 @@ import type { Project } from "#core/project/project.ts";
 import { approveTask } from "#core/review/approve.ts";
 import { startPulse, stopPulse } from "#features/pulse/pulse.ts";
 import { up } from "#features/pulse/up.ts";
-import { refuse, refuseAny, USAGE } from "#system/problems.ts";
+import { refuse, refuseAny } from "#system/problems.ts";
 import { uploadPath } from "./attachments.ts";
 import type { ActionName, Actions } from "./contract.ts";
-import { flag, type Handler, type Handlers, list, optional, text } from "./handler.ts";
+import { flag, type Handler, type Handlers, list, optional, parseInput, text } from "./handler.ts";
 import { HUB_ACTIONS } from "./hub-actions.ts";
 import { startJob } from "./jobs.ts";
 import { placedNews, saveTask, setAside } from "./task-actions.ts";
@@ -126,18 +126,8 @@ export async function runAction(project: Project, name: string, body: unknown): 
   if (!Object.hasOwn(ACTIONS, name)) {
     refuse("unknown-action", `There is no action ${name}.`, `The actions are: ${Object.keys(ACTIONS).join(", ")}.`);
   }
-  const { takes, run } = ACTIONS[name as ActionName] as Handler<object, unknown>;
-  const { data, error } = z.strictObject(takes).safeParse(body);
-  if (error) {
-    const fix = `Send a JSON object with: ${Object.keys(takes).join(", ") || "no fields"}.`;
-    refuseAny(
-      error.issues.map(({ path, message }) => ({
-        code: USAGE,
-        message: `${path.join(".") || "The body"}: ${message}.`,
-        fix,
-      })),
-    );
-  }
+  const { takes, run } = ACTIONS[name as ActionName] as unknown as Handler<Record<string, unknown>, unknown>;
+  const data = parseInput(takes, body);
   if (!WITHOUT_LEDGER.includes(name)) await settle(project);
-  return { ...((await run(project, data as object)) as object) };
+  return { ...((await run(project, data)) as object) };
 }

@@ -12,6 +12,8 @@ const POLICY = {
   "img-src": "'self'",
   "connect-src": "'self'",
   "frame-src": "'self'",
+  "worker-src": "'self'",
+  "manifest-src": "'self'",
   "frame-ancestors": "'none'",
   "base-uri": "'none'",
   "form-action": "'none'",
@@ -19,6 +21,12 @@ const POLICY = {
 
 /** xterm.js writes style elements, so it gets a framed page of its own, which holds nothing else. */
 const TERMINAL_POLICY = { ...POLICY, "style-src": "'self' 'unsafe-inline'", "frame-ancestors": "'self'" };
+
+const POLICIES: Record<string, typeof POLICY> = {
+  "terminal.html": TERMINAL_POLICY,
+  // The voice detector is WebAssembly, in a worker that has no page to touch.
+  "detector.js": { ...POLICY, "script-src": "'self' 'wasm-unsafe-eval'" },
+};
 
 interface Asset {
   plain: Buffer<ArrayBuffer>;
@@ -33,7 +41,7 @@ export function loadAssets(): Map<string, Asset> {
 
 export function sendAsset(context: Context, name: string, asset: Asset): Response {
   const framed = name === "terminal.html";
-  const policy = Object.entries(framed ? TERMINAL_POLICY : POLICY).map((directive) => directive.join(" "));
+  const policy = Object.entries(POLICIES[name] ?? POLICY).map((directive) => directive.join(" "));
   const headers = {
     "Content-Type": getMimeType(name) ?? "application/octet-stream",
     "Content-Security-Policy": policy.join("; "),

@@ -1,4 +1,5 @@
 // What passes between the server and the page. Types only, so that the page can import it.
+
 import type { SeatState } from "#core/crew/seat-status.ts";
 import type { readDecisions } from "#core/ledger/decisions.ts";
 import type { ReviewHead } from "#core/ledger/reviews.ts";
@@ -8,6 +9,7 @@ import type { Message } from "#core/mail/mailbox.ts";
 import type { Need } from "#core/overview/need.ts";
 import type { TaskDetail } from "#core/overview/task-detail.ts";
 import type { Problem } from "#system/problems.ts";
+import type { Notice } from "../push/notices.ts";
 
 export interface KnownProject {
   id: string;
@@ -181,6 +183,10 @@ export interface Views {
   chat: Conversation;
   notes: ContextNote[];
   hub: Hub;
+  /** Which speech engines the config names. */
+  voice: { tts: boolean; stt: boolean; publicUrl?: string };
+  /** What a notification could announce now. */
+  notices: Pick<Notice, "key" | "category">[];
   /** Newest first. */
   decisions: ReturnType<typeof readDecisions>;
   /** The main settings, by their names for people. */

@@ -1,13 +1,16 @@
 import type { Context } from "hono";
 import { type WebSocket, WebSocketServer } from "ws";
 import type { Project } from "#core/project/project.ts";
-import { refuse, refuseAny, USAGE } from "#system/problems.ts";
+import { refuse, refuseAny } from "#system/problems.ts";
 import type { App, ServerEnv } from "../frame.ts";
 import { limitBody } from "../limits.ts";
+import { mountPush } from "../push/routes.ts";
+import { mountSpeech } from "../speech/routes.ts";
 import type { UpgradeHandler } from "../upgrades.ts";
 import { runAction } from "./actions.ts";
 import { loadAssets, sendAsset } from "./assets.ts";
 import { LARGEST_ATTACHMENT, sendUpload, storeUpload } from "./attachments.ts";
+import { jsonBody } from "./handler.ts";
 import { serveLive } from "./live.ts";
 import { projectNamed } from "./projects.ts";
 import { readScene } from "./scene.ts";
@@ -38,7 +41,7 @@ function mountApi(app: App): void {
     const name = context.req.param("name");
     // As in the CLI, a config that cannot be read never stands in the way of stopping an agent.
     if (project === context.var.project && name !== "stop") refuseAny(context.var.configProblems);
-    const body = await context.req.json().catch(() => refuse(USAGE, "The body is not JSON.", "Send a JSON object."));
+    const body = await jsonBody(context);
     return context.json({ ...(await runAction(project, name, body)), ok: true });
   });
   app.post(`${base}/attachments/:name`, limitBody(LARGEST_ATTACHMENT), async (context) => {
@@ -64,6 +67,8 @@ function keepAlive(socket: WebSocket): void {
 /** Adds the owner's routes. Whatever reaches them, or the handler returned, is known to come from the owner. */
 export function mountBoard(app: App): UpgradeHandler {
   mountApi(app);
+  mountPush(app);
+  mountSpeech(app, projectOf);
   for (const [name, asset] of loadAssets()) {
     const paths = name === "index.html" ? ["/", "/p/*"] : [`/${name}`];
     app.on("GET", paths, (context) => sendAsset(context, name, asset));

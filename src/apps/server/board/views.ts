@@ -2,6 +2,7 @@ import { readDecisions } from "#core/ledger/decisions.ts";
 import { readContext } from "#core/mail/context.ts";
 import { refuse } from "#system/problems.ts";
 import { version } from "#system/self.ts";
+import { noticesOf } from "../push/notices.ts";
 import { cardsView, crewView, needsView } from "./board-views.ts";
 import { chatView } from "./chat-view.ts";
 import type { LiveViewName, ViewName, Views } from "./contract.ts";
@@ -24,6 +25,8 @@ const VIEWS: { [Name in ViewName]: (scene: Scene, of: string) => Views[Name] | P
   diff: diffView,
   chat: chatView,
   hub: hubView,
+  voice: ({ project: { config } }) => ({ tts: !!config.tts, stt: !!config.stt, publicUrl: config.publicUrl }),
+  notices: (scene) => noticesOf(scene).map(({ key, category }) => ({ key, category })),
   notes: ({ project }) => readContext(project).reverse(),
   decisions: ({ project }) => readDecisions(project).reverse(),
   config: ({ project: { root, config } }) => ({

@@ -13,6 +13,7 @@ import { Button } from "../ui/controls.tsx";
 import { useFollowEnd } from "../ui/follow-end.ts";
 import { Page } from "../ui/page.tsx";
 import { Empty, Pending } from "../ui/states.tsx";
+import { CallButton, useReplyReader } from "../voice/buttons.tsx";
 import { Composer } from "./composer.tsx";
 import { Message } from "./message.tsx";
 
@@ -54,6 +55,7 @@ function Chat({ name }: { name: string }): JSX.Element {
   const conversation = shown.current;
   const seat = useView(project, "crew").view?.seats.find((known) => known.name === name);
   useMarkRead(conversation);
+  useReplyReader(conversation?.messages);
   const hint = name === "pm" ? "Say what you want built. The PM writes the briefs and runs the crew." : undefined;
   return (
     <div class="chat">
@@ -112,6 +114,7 @@ function ChatTools({ name, pick }: { name: string; pick: (seat: string) => void 
           </button>
         ))}
       <span class="grow" />
+      <CallButton seat={name} />
       {seats.some((seat) => seat.name === name && !seat.guest) && (
         <Link
           class="button icon"

@@ -8,6 +8,7 @@ import { useProject } from "../data/project.ts";
 import { stored } from "../data/stored.ts";
 import { attempt, Button } from "../ui/controls.tsx";
 import { Spinner } from "../ui/states.tsx";
+import { DictateButton } from "../voice/buttons.tsx";
 
 /** The text that is typed to a seat and not sent yet. */
 export function chatDraft(project: string, seat: string): Signal<string> {
@@ -104,6 +105,7 @@ export function Composer({ seat }: { seat: string }): JSX.Element {
           }}
         />
         <Button look="icon" icon={Paperclip} label="Attach files" run={() => picker.current?.click()} />
+        <DictateButton draft={draft} />
         {uploading > 0 && <Spinner />}
         <span class="grow" />
         <button

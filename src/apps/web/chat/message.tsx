@@ -6,6 +6,7 @@ import { apiPath } from "../data/api.ts";
 import { pagePath, useProject } from "../data/project.ts";
 import { Ago } from "../ui/format.tsx";
 import { Markdown } from "../ui/markdown.tsx";
+import { ReadButton } from "../voice/buttons.tsx";
 
 const DELIVERY = {
   waiting: { icon: Clock, text: "Waiting in the inbox" },
@@ -46,6 +47,7 @@ export function Message({ message }: { message: ChatMessage }): JSX.Element {
         {task && <Link href={pagePath(project, "tasks", task)}>{task}</Link>}
         {via && via !== "chat" && <span>by {via}</span>}
         <Ago time={time} />
+        {!delivery && <ReadButton message={message} />}
         {delivery && (
           <span class="row">
             <delivery.icon /> {delivery.text}

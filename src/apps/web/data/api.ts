@@ -19,15 +19,19 @@ export function problemsIn(error: unknown): Problem[] {
   return [{ code: "internal", message: String(error), fix: "Reload the page, and try again." }];
 }
 
-/** Gives the server's JSON document, or throws its refusal. */
-export async function request<T>(path: string, init?: RequestInit): Promise<T> {
+/** Gives the server's response, or throws its refusal. */
+export async function respond(path: string, init?: RequestInit): Promise<Response> {
   const response = await fetch(path, init).catch(() => {
     throw refusal("offline", "The server does not answer.", "Start it: team serve");
   });
+  if (response.ok) return response;
   const answer = await response.json().catch(() => ({}));
-  if (response.ok) return answer;
   const message = `The server answered with status ${response.status}.`;
   throw new Refused(answer.problems ?? [{ code: "http", message, fix: "Try again." }]);
+}
+
+export async function request<T>(path: string, init?: RequestInit): Promise<T> {
+  return (await respond(path, init)).json();
 }
 
 export function post<T>(path: string, body: unknown): Promise<T> {

@@ -4,10 +4,14 @@ import { useView } from "../data/live.ts";
 import { useProject } from "../data/project.ts";
 import { theme } from "../shell/preferences.ts";
 import { sentence } from "../ui/format.tsx";
+import { lazy } from "../ui/lazy.tsx";
 import { Page, Section } from "../ui/page.tsx";
 import { Pending } from "../ui/states.tsx";
 import { HubSettings } from "./hub-settings.tsx";
 import { Setting, Switch } from "./setting.tsx";
+
+const PushSettings = lazy(async () => (await import("../push/push-settings.tsx")).PushSettings);
+const VoiceSettings = lazy(async () => (await import("../voice/voice-settings.tsx")).VoiceSettings);
 
 function Automation(): JSX.Element {
   const project = useProject();
@@ -69,6 +73,8 @@ export function SettingsPage(): JSX.Element {
           </Setting>
         </ul>
       </Section>
+      <PushSettings />
+      <VoiceSettings />
       <Automation />
       <HubSettings />
       <ProjectFacts />

@@ -19,6 +19,7 @@ import { Dialogs } from "../ui/dialog.tsx";
 import { Page } from "../ui/page.tsx";
 import { Empty, Pending, Spinner } from "../ui/states.tsx";
 import { Toasts } from "../ui/toasts.tsx";
+import { Away } from "../voice/away.tsx";
 import { JobNews } from "./job-news.ts";
 import { dockOpen, hasRoomForDock, pageTitle } from "./preferences.ts";
 import { useShortcuts } from "./shortcuts.tsx";
@@ -69,6 +70,7 @@ function Shell({ projects }: Machine): JSX.Element {
         <Pages key={project} />
       </main>
       {hasRoomForDock.value && dockOpen.value && !onChatPage && <ChatDock key={project} />}
+      <Away projects={projects} />
       {projects.map(({ id }) => (
         <JobNews key={id} project={id} />
       ))}
