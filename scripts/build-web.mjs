@@ -14,8 +14,6 @@ export async function buildWeb(root) {
       recorder: "voice/recorder.worklet.ts",
     },
     platform: "browser",
-    // Lets the parts that load later take shared code from main.js, which keeps the first load to few requests.
-    preserveEntrySignatures: false,
     // The voice detector asks for it only under Node.
     external: ["module"],
     tsconfig: "tsconfig.json",

@@ -58,7 +58,7 @@ export function mountPush(app: App): void {
     const categories = input.categories ?? old?.categories ?? [...CATEGORIES];
     saveDevice(home, { subscription: input.subscription, categories, seen: old?.seen ?? {} });
     if (input.replaces && input.replaces !== input.subscription.endpoint) dropDevice(home, input.replaces);
-    if (!old) await look(home);
+    if (!old || input.replaces) await look(home);
     return context.json({ ok: true, categories });
   });
   app.post("/api/push/unsubscribe", async (context) => {
