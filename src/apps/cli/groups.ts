@@ -33,6 +33,8 @@ export const GROUPS: CommandGroup[] = [
 
   { heading: "Plan", names: ["note", "decide", "commit"], load: () => import("./commands/records.ts") },
 
+  { heading: "Plan", names: ["reconcile"], load: () => import("./commands/reconcile.ts") },
+
   { heading: "Plan", names: ["playbooks", "run-hooks"], load: () => import("./commands/playbooks.ts") },
 
   { heading: "Work", names: ["dispatch", "rework", "resume"], load: () => import("./commands/dispatch.ts") },

@@ -6,6 +6,7 @@ import { readObjects } from "#system/git-objects.ts";
 import { sha256 } from "#system/hash.ts";
 import type { Problem } from "#system/problems.ts";
 import { duplicateProblem, readLedger } from "../ledger/ledger.ts";
+import { renumberedRecord } from "../ledger/renumbered.ts";
 import { parseReviewRecord } from "../ledger/review-record.ts";
 import { mayLand, type ReviewHead, reviewFile, verdictLabel } from "../ledger/reviews.ts";
 import type { Task } from "../ledger/task.ts";
@@ -39,11 +40,11 @@ interface History {
   holds: (commit: string) => Promise<boolean>;
 }
 
-async function readHistory(project: Project): Promise<History> {
+async function readHistory(project: Project, tasks: Task[]): Promise<History> {
   const { root } = project;
   // In CI the commit under test is checked out by itself, and the ledger that we read is that commit's.
   const tip = await resolveCommit(root, project.ledgerRoot === root ? "HEAD" : baseRef(project));
-  const landings = tip ? await landingsIn(root, tip) : [];
+  const landings = tip ? await landingsIn(root, tip, tasks) : [];
   let commits: Set<string> | undefined;
   return {
     landings,
@@ -88,9 +89,10 @@ async function trace(
       : "the forge's commit is not in this history";
   }
   const batch = [record.batch ?? []].flat().map(String);
-  const later = batch.slice(batch.findIndex((id) => sameId(id, task.id)) + 1);
+  const later = batch.slice(batch.findIndex((id) => sameId(id, landing.landedAs)) + 1);
   const intact =
-    batch.includes(record.task) && later.every((id, step) => sameId(landings[at - step - 1]?.task ?? "", id));
+    batch.some((id) => sameId(id, landing.landedAs)) &&
+    later.every((id, step) => sameId(landings[at - step - 1]?.landedAs ?? "", id));
   const tested = landings[at - later.length]?.commit;
   return intact && tested
     ? { id: task.id, commit: landing.commit, tested, record }
@@ -104,7 +106,8 @@ function wording(text: string): string {
 
 /** Checks every done task, or only the given ones, against git's history. It needs nothing but a clone. */
 export async function auditLedger(project: Project, only?: Task[]): Promise<Audit> {
-  const [ledger, history] = await Promise.all([readLedger(project), readHistory(project)]);
+  const ledger = await readLedger(project);
+  const history = await readHistory(project, ledger.tasks);
   const done = (only ?? ledger.tasks).filter(({ status }) => status === "done");
   const unreadable = [
     ...ledger.unreadable.flatMap(({ problems }) => problems),
@@ -119,12 +122,15 @@ export async function auditLedger(project: Project, only?: Task[]): Promise<Audi
     problems.push({ code: "unproved", task: id, message: `${id} is marked done, but ${why}.`, fix });
   };
 
-  const traced: (Proof & { text: string })[] = [];
+  const traced: (Proof & { text: string; task: Task; landedAs: string })[] = [];
   for (const task of done.filter(({ doneBy }) => !doneBy)) {
     const text = readText(ledgerPath(project, reviewFile(task.id)));
     const found = await trace(task, text, history);
     if (typeof found === "string") reject(task.id, found);
-    else traced.push({ ...found, text: text ?? "" });
+    else {
+      const landedAs = history.landings[history.newest.get(idKey(task.id)) ?? -1]?.landedAs ?? task.id;
+      traced.push({ ...found, text: text ?? "", task, landedAs });
+    }
   }
   const [trees, landedRecords] = await Promise.all([
     codeTrees(
@@ -133,11 +139,13 @@ export async function auditLedger(project: Project, only?: Task[]): Promise<Audi
     ),
     readObjects(
       project.root,
-      traced.map(({ id, commit }) => `${commit}:${reviewFile(id)}`),
+      traced.map(({ landedAs, commit }) => `${commit}:${reviewFile(landedAs)}`),
     ),
   ]);
-  const proved = traced.flatMap(({ text, ...proof }, at) => {
-    const asLanded = proof.record.landed === proof.commit ? text : (landedRecords[at]?.content.toString() ?? "");
+  const proved = traced.flatMap(({ text, task, landedAs, ...proof }, at) => {
+    const stored = landedRecords[at]?.content.toString() ?? "";
+    const renamed = sameId(landedAs, task.id) ? stored : renumberedRecord(stored, task.id, task.file);
+    const asLanded = proof.record.landed === proof.commit ? text : renamed;
     if (trees[at] !== proof.record.tree)
       reject(proof.id, `the tree that was tested is not the one that ${proof.tested.slice(0, 12)} landed`);
     else if (asLanded !== text && wording(asLanded) !== wording(text))

@@ -1,7 +1,7 @@
 import { readObjects } from "#system/git-objects.ts";
 import { timestamp } from "#system/text.ts";
 import { type BaseMove, moveBase } from "../ledger/base-move.ts";
-import { findTask } from "../ledger/ledger.ts";
+import { findTask, readLedger } from "../ledger/ledger.ts";
 import { reviewFile } from "../ledger/reviews.ts";
 import { sameId } from "../ledger/task-id.ts";
 import { writeLedger } from "../ledger/write.ts";
@@ -19,7 +19,7 @@ export async function adoptRemoteLandings(
   ids: string[],
 ): Promise<{ id: string; commit: string }[]> {
   if (target.from === target.onto) return [];
-  const landings = await landingsIn(project.root, `${target.from}..${target.onto}`);
+  const landings = await landingsIn(project.root, `${target.from}..${target.onto}`, (await readLedger(project)).tasks);
   const adopted = ids.flatMap((id) => {
     const newest = landings.find(({ task }) => sameId(task, id));
     return newest && !newest.reverts ? { id, commit: newest.commit } : [];

@@ -1,11 +1,15 @@
+import { basename } from "node:path";
 import { git, gitOptional, isAncestor, resolveCommit, tryGit } from "#system/git.ts";
 import { changesBetween } from "#system/git-objects.ts";
 import { refuse } from "#system/problems.ts";
 import { count, some } from "#system/text.ts";
 import { BASE_MOVED } from "../ledger/base-move.ts";
 import { baseTip } from "../ledger/commit.ts";
+import { readLedger } from "../ledger/ledger.ts";
 import { commitTree, pendingLedgerPaths } from "../ledger/private-index.ts";
-import { BOARD_FILE, isLedgerPath } from "../project/ledger-paths.ts";
+import { sameId } from "../ledger/task-id.ts";
+import { leadingId } from "../ledger/used-ids.ts";
+import { BOARD_FILE, isLedgerPath, TASKS_FOLDER } from "../project/ledger-paths.ts";
 import { projectRedactor } from "../project/local-files.ts";
 import type { Project } from "../project/project.ts";
 import { treeWith } from "../review/scratch-commits.ts";
@@ -41,6 +45,17 @@ export async function fetchBranch(project: Project, branch: string, fix: string)
   return refuse("fetch-failed", message, fix);
 }
 
+/** Whether the joined tree brings a brief under an id that a task of ours has. */
+async function tookSameId(project: Project, local: string, joined: string): Promise<boolean> {
+  const changes = await changesBetween(project.root, local, joined);
+  const added = changes.filter(({ path, before }) => !before && path.startsWith(`${TASKS_FOLDER}/`));
+  const leaving = new Set(changes.flatMap(({ path, after }) => (after ? [] : path)));
+  const ours = added.length > 0 ? (await readLedger(project)).tasks.filter(({ file }) => !leaving.has(file)) : [];
+  return added.some(({ path }) =>
+    ours.some(({ id, file }) => file !== path && leadingId(basename(path)).some((theirs) => sameId(theirs, id))),
+  );
+}
+
 /** Joins local commits that only touch the ledger with the remote's. Code is for a person to rebase. */
 async function joinLedgers(project: Project, local: string, remoteTip: string): Promise<string> {
   const { root, config } = project;
@@ -56,12 +71,17 @@ async function joinLedgers(project: Project, local: string, remoteTip: string): 
     local,
   ]);
   const [tree, ...conflicts] = merge.stdout.toString().split("\0").filter(Boolean);
-  if (!ledgerOnly || !tree || conflicts.some((path) => path !== BOARD_FILE)) {
+  if (
+    !ledgerOnly ||
+    !tree ||
+    conflicts.some((path) => path !== BOARD_FILE) ||
+    (await tookSameId(project, local, tree))
+  ) {
     const message = `${config.base} and ${config.remote}/${config.base} each have commits that the other lacks.`;
     refuse(
       "diverged",
       message,
-      `Bring them together: team commit && git pull --no-rebase ${config.remote} ${config.base}`,
+      `Bring them together: team commit && git pull --no-rebase ${config.remote} ${config.base}; team reconcile`,
     );
   }
   // The board is generated, so either side's will do.

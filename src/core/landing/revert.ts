@@ -5,7 +5,7 @@ import { refuse } from "#system/problems.ts";
 import { some } from "#system/text.ts";
 import { roomToLand } from "../ledger/base-move.ts";
 import { dependantsOf } from "../ledger/dependencies.ts";
-import { readTask, requireTask } from "../ledger/ledger.ts";
+import { readLedger, readTask, requireTask } from "../ledger/ledger.ts";
 import { pinnedRef } from "../ledger/reports.ts";
 import { forgetLatestReview } from "../ledger/reviews.ts";
 import type { Task } from "../ledger/task.ts";
@@ -50,7 +50,8 @@ async function withoutLanding(project: Project, base: Level, id: string, landing
 async function revertOnce(project: Project, id: string, title: string | undefined): Promise<Reverted> {
   const task = await readTask(project, id);
   const target = await landingTarget(project);
-  const landing = (await landingsIn(project.root, target.onto)).find((entry) => sameId(entry.task, task.id));
+  const { tasks } = await readLedger(project);
+  const landing = (await landingsIn(project.root, target.onto, tasks)).find((entry) => sameId(entry.task, task.id));
   if (!landing || landing.reverts) {
     const message = landing
       ? `${task.id} was reverted by ${landing.commit.slice(0, 12)}.`

@@ -1,5 +1,6 @@
 import { git, gitOptional, resolveCommit } from "#system/git.ts";
 import { refuse } from "#system/problems.ts";
+import { readLedger } from "../ledger/ledger.ts";
 import { pinnedRef } from "../ledger/reports.ts";
 import { recordedReview } from "../ledger/reviews.ts";
 import type { Task } from "../ledger/task.ts";
@@ -12,7 +13,7 @@ import { landingsIn } from "./trailers.ts";
 export async function taskRange(project: Project, task: Task): Promise<[from: string, to: string] | undefined> {
   const { root } = project;
   if (task.status === "done") {
-    const landing = (await landingsIn(root, baseRef(project))).find(
+    const landing = (await landingsIn(root, baseRef(project), (await readLedger(project)).tasks)).find(
       (entry) => sameId(entry.task, task.id) && !entry.reverts,
     );
     const commit = await resolveCommit(root, landing?.commit ?? (await recordedReview(project, task.id))?.landed ?? "");

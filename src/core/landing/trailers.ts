@@ -1,4 +1,5 @@
 import { gitList } from "#system/git.ts";
+import type { Task } from "../ledger/task.ts";
 
 export const TASK_TRAILER = "Team-Task";
 export const REVERT_TRAILER = "Team-Revert";
@@ -7,11 +8,14 @@ export const REVERT_TRAILER = "Team-Revert";
 export interface Landing {
   commit: string;
   task: string;
+  /** The id in the commit's message, which differs once the task has been given a new one. */
+  landedAs: string;
   reverts: boolean;
 }
 
 /** Newest first. */
-export async function landingsIn(root: string, range: string): Promise<Landing[]> {
+export async function landingsIn(root: string, range: string, tasks: Task[]): Promise<Landing[]> {
+  const renumbered = new Map(tasks.flatMap(({ id, landings = [] }) => landings.map((commit) => [commit, id] as const)));
   const format = `--format=%H%n%(trailers:key=${TASK_TRAILER},key=${REVERT_TRAILER},unfold)`;
   const grep = ["--grep", `^${TASK_TRAILER}: `, "--grep", `^${REVERT_TRAILER}: `];
   const entries = await gitList(root, [
@@ -26,10 +30,9 @@ export async function landingsIn(root: string, range: string): Promise<Landing[]
   ]);
   return entries.flatMap((entry) => {
     const [commit = "", ...trailers] = entry.trim().split("\n");
-    return trailers.map((line) => ({
-      commit,
-      task: line.replace(/^.*?: */, ""),
-      reverts: line.startsWith(REVERT_TRAILER),
-    }));
+    return trailers.map((line) => {
+      const landedAs = line.replace(/^.*?: */, "");
+      return { commit, task: renumbered.get(commit) ?? landedAs, landedAs, reverts: line.startsWith(REVERT_TRAILER) };
+    });
   });
 }

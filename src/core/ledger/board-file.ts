@@ -85,6 +85,8 @@ export async function writeBoard(project: Project, ledger: Ledger): Promise<void
   const board = Buffer.from(await boardText(project, ledger));
   const old = readBytes(file);
   if (old && plainBytes(old).equals(board)) return;
-  if (old && !isAsGenerated(plainBytes(old)) && old.toString().trim()) saveAside(project, old);
+  // Both sides of a conflict are in git.
+  const edited = old && !isAsGenerated(plainBytes(old)) && !/^<{7} /m.test(old.toString());
+  if (edited && old.toString().trim()) saveAside(project, old);
   writeAtomic(file, board, { durable: false });
 }

@@ -68,7 +68,7 @@ export function duplicateProblem(ledger: Ledger, twin: Task): Problem {
   return {
     code: "duplicate-id",
     message: `${twin.id} is the id of both ${findTask(ledger, twin.id)?.file} and ${twin.file}.`,
-    fix: "Give one of them a new id, in its front matter and its file name.",
+    fix: "Give the later one a new id, with its records and the tasks that depend on it: team reconcile",
     file: twin.file,
   };
 }

@@ -34,7 +34,8 @@ export async function pendingLedgerPaths(project: Project): Promise<string[]> {
   return [...new Set(paths)].filter((path) => !/^\.(?!git)|^#.*#$|~$/.test(basename(path)));
 }
 
-export async function stagePaths(project: Project, index: string, paths: string[]): Promise<void> {
+/** With no index of our own, it stages them in the checkout's. */
+export async function stagePaths(project: Project, index: string | undefined, paths: string[]): Promise<void> {
   const input = paths.map((path) => `${path}\0`).join("");
   await git(project.root, ["update-index", "--add", "--remove", "-z", "--stdin"], { index, input });
 }

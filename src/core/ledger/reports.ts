@@ -23,7 +23,7 @@ export function pinnedRef(id: string): string {
   return `refs/team/pinned/${idKey(id)}`;
 }
 
-function reportFile(id: string): string {
+export function reportFile(id: string): string {
   return `${REPORTS_FOLDER}/${id}.md`;
 }
 

@@ -66,6 +66,7 @@ const FIELDS: { [Key in keyof TaskFields]-?: [Reader<NonNullable<TaskFields[Key]
   finished: [text, "finished"],
   doneBy: [choice(["close", "import"]), "done-by"],
   remote: [text, "remote"],
+  landings: [list, "landings"],
 };
 
 const PROSE_FIELDS: string[] = ["title", "commitTitle", "reason"];

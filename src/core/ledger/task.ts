@@ -31,6 +31,8 @@ export interface TaskFields {
   doneBy?: "close" | "import";
   /** Where outside this project the brief's text comes from. */
   remote?: string;
+  /** Commits that landed or reverted it under an earlier id. */
+  landings?: string[];
 }
 
 export interface Task extends TaskFields {

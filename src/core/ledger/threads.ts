@@ -14,7 +14,7 @@ export interface ThreadEntry {
   text: string;
 }
 
-function threadFile(id: string): string {
+export function threadFile(id: string): string {
   return `${THREADS_FOLDER}/${id}.md`;
 }
 

@@ -9,7 +9,7 @@ import type { Ledger } from "./ledger.ts";
 import { idKey } from "./task-id.ts";
 
 /** The id at the start of a brief's file name, for ids of the usual forms. */
-function leadingId(name: string): string[] {
+export function leadingId(name: string): string[] {
   return /^([a-z]+-)?[a-z]*\d[\w.]*?(?=-|\.md$)/i.exec(name)?.slice(0, 1) ?? [];
 }
 

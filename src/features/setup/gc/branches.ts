@@ -29,7 +29,7 @@ export async function spareBranches({ project, ledger }: Sweep): Promise<Spare[]
   const base = await resolveCommit(root, baseRef(project));
   const listing = await git(root, ["for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/heads/task"]);
   if (!base || !listing) return [];
-  const landings = await landingsIn(root, base);
+  const landings = await landingsIn(root, base, ledger.tasks);
   const spare: Spare[] = [];
   for (const [name = "", tip = ""] of listing.split("\n").map((line) => line.split(" "))) {
     // Both API and API-2 could own task/API-2-login.
