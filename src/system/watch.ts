@@ -2,13 +2,13 @@ import { type FSWatcher, watch } from "node:fs";
 
 export interface WatchOptions {
   /** Asked again after each change, since folders come and go. They are watched without their subfolders. */
-  folders: () => string[];
+  folders?: () => string[];
   /** The slow poll behind the watches, which can run out. */
   pollMs?: number;
 }
 
 /** Calls back after a change in any of the folders, and at every poll. Returns the function that stops it. */
-export function watchFolders({ folders, pollMs = 1000 }: WatchOptions, onChange: () => void): () => void {
+export function watchFolders({ folders = () => [], pollMs = 1000 }: WatchOptions, onChange: () => void): () => void {
   const watchers = new Map<string, FSWatcher>();
   let pending: NodeJS.Immediate | undefined;
 

@@ -20,7 +20,7 @@ export async function withOwnersIndex<T>({ gitDir }: Project, work: (draft: stri
   const lock = `${index}.lock`;
   const take = (): true | undefined =>
     readText(lock) === OUR_LOCK || createAtomic(lock, OUR_LOCK, { durable: false }) || undefined;
-  if (!(take() ?? (await waitFor(take, { folders: () => [], pollMs: 50, timeoutMs: 5000 })))) {
+  if (!(take() ?? (await waitFor(take, { pollMs: 50, timeoutMs: 5000 })))) {
     refuse("git-busy", `Another git command holds ${lock}.`, "Let it finish. If none is running, delete that file.");
   }
   const draft = join(gitDir, DRAFT + nonce());

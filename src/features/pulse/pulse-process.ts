@@ -50,7 +50,7 @@ async function beat(project: Project, signal: AbortSignal): Promise<void> {
     return presenceOf(project, "run").running ? undefined : tryLock(engineLock(project, "engine"));
   };
   for (;;) {
-    const release = await waitFor(turn, { folders: () => [], pollMs: 500, signal });
+    const release = await waitFor(turn, { pollMs: 500, signal });
     if (!release) return;
     const engine = new Engine(project, {
       mode: "pulse",

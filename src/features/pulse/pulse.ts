@@ -1,14 +1,12 @@
-import { spawn } from "node:child_process";
-import { closeSync, openSync } from "node:fs";
 import { dirname } from "node:path";
 import { engineLock, type Presence, presenceOf } from "#core/overview/engine-state.ts";
 import { type Project, statePath } from "#core/project/project.ts";
 import { authorize } from "#core/project/rights.ts";
-import { makeFolder, readTail } from "#system/files.ts";
+import { startInBackground } from "#system/background.ts";
+import { readTail } from "#system/files.ts";
 import { lockHolder } from "#system/lock.ts";
 import { refuse } from "#system/problems.ts";
 import { endTree } from "#system/process-tree.ts";
-import { selfCommand } from "#system/self.ts";
 import { waitFor } from "#system/watch.ts";
 import { engineEnvironment, engineMark } from "./job.ts";
 
@@ -24,18 +22,13 @@ export function lastLogLines(project: Project, lines: number): string[] {
 
 /** Starts a pulse in a session of its own, with no tie to the caller's terminal, seat or tmux. */
 export async function spawnPulse(project: Project): Promise<Presence> {
-  const [program, ...args] = selfCommand("pulse-loop");
-  makeFolder(dirname(pulseLog(project)));
-  const log = openSync(pulseLog(project), "a");
   const env = engineEnvironment(engineMark(project, "pulse"));
-  const child = spawn(program, args, { cwd: project.root, env, stdio: ["ignore", log, log], detached: true });
-  closeSync(log);
+  const child = startInBackground(["pulse-loop"], { cwd: project.root, env, log: pulseLog(project) });
   let ended = false;
   for (const event of ["error", "exit"]) child.on(event, () => (ended = true));
   const isSettled = (): true | undefined => (ended || presenceOf(project, "pulse").running ? true : undefined);
   const folders = (): string[] => [dirname(engineLock(project, "pulse"))];
   await waitFor(isSettled, { folders, pollMs: 50, timeoutMs: START_TIMEOUT_MS });
-  child.unref();
   const pulse = presenceOf(project, "pulse");
   if (pulse.running) return pulse;
   return refuse("not-started", `The pulse did not start:\n${lastLogLines(project, 5).join("\n")}`, "Run: team doctor");

@@ -61,7 +61,7 @@ export function takeLock(
   name: "run" | "engine",
   signal: AbortSignal | undefined,
 ): Promise<Release | undefined> {
-  return waitFor(() => tryLock(engineLock(project, name)), { folders: () => [], pollMs: 100, signal });
+  return waitFor(() => tryLock(engineLock(project, name)), { pollMs: 100, signal });
 }
 
 async function drive(project: Project, { ids, signal, onEvent, onLook }: RunOptions): Promise<void> {

@@ -1,14 +1,13 @@
-import { spawn } from "node:child_process";
-import { closeSync, openSync, renameSync, statSync } from "node:fs";
+import { renameSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { teamHome } from "#core/project/state-folder.ts";
+import { startInBackground, waitForExit } from "#system/background.ts";
 import { childEnvironment } from "#system/environment.ts";
 import { readJson, readTail } from "#system/files.ts";
 import { lockHolder } from "#system/lock.ts";
 import { refuse } from "#system/problems.ts";
 import { sendSignal } from "#system/process-tree.ts";
 import { isAlive, type ProcessId } from "#system/processes.ts";
-import { selfCommand } from "#system/self.ts";
 import { waitFor } from "#system/watch.ts";
 import { makeUserFolder, readSettings, userPath } from "../settings.ts";
 
@@ -50,16 +49,13 @@ export async function startBridge(port?: number): Promise<{ bridge: BridgeRecord
   makeUserFolder("run");
   if ((statSync(bridgeLog(), { throwIfNoEntry: false })?.size ?? 0) > LARGEST_LOG)
     renameSync(bridgeLog(), `${bridgeLog()}.old`);
-  const log = openSync(bridgeLog(), "a", 0o600);
-  const [program, ...args] = selfCommand("teamshare", "daemon", ...(port === undefined ? [] : ["--port", `${port}`]));
+  const words = ["teamshare", "daemon", ...(port === undefined ? [] : ["--port", `${port}`])];
   const env = childEnvironment({ TEAM_HOME: teamHome() });
-  const child = spawn(program, args, { cwd: homedir(), env, detached: true, stdio: ["ignore", log, log] });
-  closeSync(log);
+  const child = startInBackground(words, { cwd: homedir(), env, log: bridgeLog() });
   // Of two that are started at once, one exits and leaves the job to the other.
   const settled = (): BridgeRecord | false | undefined =>
     runningBridge() ?? (child.exitCode === null || bridgeProcess() ? undefined : false);
   const bridge = await waitFor(settled, { folders: () => [userPath("run")], pollMs: 100, timeoutMs: 30_000 });
-  child.unref();
   if (bridge) return { bridge, started: bridge.process.pid === child.pid };
   return refuse(
     "not-started",
@@ -74,7 +70,7 @@ export async function stopBridge(): Promise<boolean> {
   if (!bridge) return false;
   for (const signal of ["SIGTERM", "SIGKILL"] as const) {
     if (isAlive(bridge)) sendSignal(bridge.pid, signal);
-    await waitFor(() => (isAlive(bridge) ? undefined : true), { folders: () => [], pollMs: 20, timeoutMs: 10_000 });
+    await waitForExit(bridge, 10_000);
   }
   return true;
 }
