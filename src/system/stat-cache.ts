@@ -10,6 +10,12 @@ export function stampOf(stats: Stats): number {
   return stats.ctimeMs + (stats.size + stats.ino) / 1024;
 }
 
+/** Zero where there is no such file. */
+export function stampAt(path: string): number {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  return stats ? stampOf(stats) : 0;
+}
+
 /** Some file systems keep times only to the second, or to two. */
 export function hasCoarseClock(stats: Stats): boolean {
   return stats.ctimeMs % 1000 === 0;

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { emptyMemory } from "../../src/core/overview/engine-state.ts";
+import { emptyMemory } from "../../src/core/overview/engine-memory.ts";
 import { parseConfig } from "../../src/core/project/config-file.ts";
 import type { AgentState, State, TaskState } from "../../src/features/pulse/plan/state.ts";
 

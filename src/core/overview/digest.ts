@@ -2,7 +2,7 @@ import { sumUsage, taskUsage } from "../crew/work-record.ts";
 import type { Usage } from "../harness/harness.ts";
 import { endingOf, newestFinished } from "../ledger/task.ts";
 import type { Project } from "../project/project.ts";
-import { HOUR } from "./engine-state.ts";
+import { HOUR } from "./engine-memory.ts";
 import { readSnapshot } from "./snapshot.ts";
 import { type Status, statusOf } from "./status.ts";
 

@@ -7,8 +7,9 @@ import { findTask, findUnreadable } from "../ledger/ledger.ts";
 import { isOpen, type Task } from "../ledger/task.ts";
 import { acknowledgedMail, unreadMail } from "../mail/mailbox.ts";
 import { AUTOMATION } from "../project/seats.ts";
-import { lastHour, latestReading } from "./engine-state.ts";
+import { lastHour } from "./engine-memory.ts";
 import type { Unranked } from "./need.ts";
+import { latestReading } from "./readings.ts";
 import { isQueued, isTended, isUp, type Snapshot, workerOf } from "./snapshot.ts";
 
 /** Mail that is on its way to an idle agent is given this many times `limits.idle` to arrive. */

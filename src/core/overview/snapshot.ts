@@ -13,7 +13,8 @@ import { isBaseCheckedOut, type Project } from "../project/project.ts";
 import { pendingSignIns, type SignIn } from "../project/sign-ins.ts";
 import { type GuestWork, unaskedGuestWork } from "../review/guest-work.ts";
 import { currentLedger } from "./current-ledger.ts";
-import { type Memory, type Presence, presenceOf, readMemory, standbySince } from "./engine-state.ts";
+import { type Memory, readMemory } from "./engine-memory.ts";
+import { type Presence, presenceOf, standbySince } from "./engine-state.ts";
 
 /** The project at one moment, read from files alone. */
 export interface Snapshot {

@@ -6,8 +6,9 @@ import { sameId } from "../ledger/task-id.ts";
 import { deliversReport, readAndClose } from "../project/playbooks.ts";
 import { roster } from "../project/seats.ts";
 import { guestWorkProblem } from "../review/guest-work.ts";
-import { type Attempt, configStamp, latestReading } from "./engine-state.ts";
+import { type Attempt, configStamp } from "./engine-memory.ts";
 import type { Unranked } from "./need.ts";
+import { latestReading } from "./readings.ts";
 import { hasStoredReport, isTended, isUp, type Snapshot, workerOf } from "./snapshot.ts";
 
 /** Whether a task's `agent` is a seat that work can be sent to. */

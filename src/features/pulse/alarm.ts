@@ -1,5 +1,4 @@
-import { statSync } from "node:fs";
-import { stampOf } from "#system/stat-cache.ts";
+import { stampAt } from "#system/stat-cache.ts";
 import { watchFolders } from "#system/watch.ts";
 
 export interface AlarmOptions {
@@ -10,11 +9,6 @@ export interface AlarmOptions {
   senseMs: number;
   /** It rings this often whatever happens. */
   pollMs: number;
-}
-
-export function stampAt(path: string): number {
-  const stats = statSync(path, { throwIfNoEntry: false });
-  return stats ? stampOf(stats) : 0;
 }
 
 /** The folders are many, and their watches rarely fail, so they are checked at only one reading in this many. */

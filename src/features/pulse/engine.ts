@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import { readRun, readSeat, usedSeats } from "#core/crew/seat-record.ts";
-import { engineLock, type Memory, readMemory, writeMemory } from "#core/overview/engine-state.ts";
+import { type Memory, readMemory, writeMemory } from "#core/overview/engine-memory.ts";
+import { engineLock } from "#core/overview/engine-state.ts";
 import { overviewFolders } from "#core/overview/status.ts";
 import { type Project, reopenProject } from "#core/project/project.ts";
 import { AUTOMATION } from "#core/project/seats.ts";

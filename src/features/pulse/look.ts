@@ -3,7 +3,7 @@ import { readSnapshot, type Snapshot } from "#core/overview/snapshot.ts";
 import { type Status, statusOf } from "#core/overview/status.ts";
 import { baseRef, type Project } from "#core/project/project.ts";
 import { resolveCommit } from "#system/git.ts";
-import { stampAt } from "./alarm.ts";
+import { stampAt } from "#system/stat-cache.ts";
 import { pruned } from "./plan/memory.ts";
 import { plan } from "./plan/plan.ts";
 import type { Action, Plan, State } from "./plan/state.ts";

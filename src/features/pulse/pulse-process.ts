@@ -8,10 +8,10 @@ import { lockHolder, type Release, tryLock } from "#system/lock.ts";
 import { errorMessage } from "#system/problems.ts";
 import { thisProcess } from "#system/processes.ts";
 import { packagePath } from "#system/self.ts";
-import { stampOf } from "#system/stat-cache.ts";
+import { stampAt, stampOf } from "#system/stat-cache.ts";
 import { oneLine, timestamp } from "#system/text.ts";
 import { waitFor } from "#system/watch.ts";
-import { stampAt } from "./alarm.ts";
+
 import { Engine } from "./engine.ts";
 import { engineMark } from "./job.ts";
 import { pulseLog, spawnPulse } from "./pulse.ts";

@@ -7,7 +7,7 @@ import { latestReview, type Review } from "#core/ledger/reviews.ts";
 import type { Task } from "#core/ledger/task.ts";
 import { sameId } from "#core/ledger/task-id.ts";
 import { addToThread } from "#core/mail/notes.ts";
-import { latestReading, type Reading, storeReading } from "#core/overview/engine-state.ts";
+import { latestReading, type Reading, storeReading } from "#core/overview/readings.ts";
 import type { Project } from "#core/project/project.ts";
 import { authorize } from "#core/project/rights.ts";
 import { requireSeat } from "#core/project/seats.ts";

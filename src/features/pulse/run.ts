@@ -1,7 +1,8 @@
 import { baseTip } from "#core/ledger/commit.ts";
 import { findTask, readLedger, requireTask } from "#core/ledger/ledger.ts";
 import { isOpen } from "#core/ledger/task.ts";
-import { engineLock, type Memory, presenceOf, readMemory, writeMemory } from "#core/overview/engine-state.ts";
+import { type Memory, readMemory, writeMemory } from "#core/overview/engine-memory.ts";
+import { engineLock, presenceOf } from "#core/overview/engine-state.ts";
 import type { Need } from "#core/overview/need.ts";
 import { readSnapshot } from "#core/overview/snapshot.ts";
 import { registerProcess } from "#core/project/processes.ts";

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type Ledger, readLedger } from "#core/ledger/ledger.ts";
 import { mailFolder, mailSeats } from "#core/mail/mailbox.ts";
-import { configStamp } from "#core/overview/engine-state.ts";
+import { configStamp } from "#core/overview/engine-memory.ts";
 import { readSnapshot, type Snapshot } from "#core/overview/snapshot.ts";
 import { overviewFolders } from "#core/overview/status.ts";
 import { guestsFolder } from "#core/project/guests.ts";

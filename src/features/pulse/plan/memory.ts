@@ -1,4 +1,4 @@
-import { type Attempt, lastHour, type Memory } from "#core/overview/engine-state.ts";
+import { type Attempt, lastHour, type Memory } from "#core/overview/engine-memory.ts";
 import type { Problem } from "#system/problems.ts";
 import { type Action, type State, type TaskState, tasksOf, type Work } from "./state.ts";
 

@@ -1,4 +1,4 @@
-import { HOUR, lastHour } from "#core/overview/engine-state.ts";
+import { HOUR, lastHour } from "#core/overview/engine-memory.ts";
 import type { Draft } from "./draft.ts";
 import type { TaskState } from "./state.ts";
 

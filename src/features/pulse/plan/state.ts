@@ -2,7 +2,7 @@ import type { Room, Want } from "#core/crew/room.ts";
 import type { SeatStatus } from "#core/crew/seat-status.ts";
 import type { Verdict } from "#core/ledger/reviews.ts";
 import type { Status } from "#core/ledger/task.ts";
-import type { Memory } from "#core/overview/engine-state.ts";
+import type { Memory } from "#core/overview/engine-memory.ts";
 import type { Idleness } from "#core/overview/seat-needs.ts";
 import type { Config } from "#core/project/config-schema.ts";
 
