@@ -2,13 +2,14 @@ import { remove } from "#system/files.ts";
 import { refuse, refuseAny } from "#system/problems.ts";
 import { readLedger } from "../ledger/ledger.ts";
 import type { Task } from "../ledger/task.ts";
+import { sameId } from "../ledger/task-id.ts";
 import type { Project } from "../project/project.ts";
 import { authorize } from "../project/rights.ts";
 import { requireSeat } from "../project/seats.ts";
 import { endAgent } from "./end-agent.ts";
 import { launch, launchProblems, seatConfig } from "./launch.ts";
 import { clearSeat, vacate } from "./release.ts";
-import { findRoom } from "./room.ts";
+import { findRoom, readerWant } from "./room.ts";
 import { readRoom } from "./room-reading.ts";
 import { hasLiveAgent, readSeat, type SeatRecord, withCrewLock } from "./seat-record.ts";
 import { conversationFile, resumableSession } from "./work-record.ts";
@@ -43,15 +44,21 @@ export interface ReviewerRequest {
   prompt: string;
 }
 
+/** The seat as the config spells it, if it may read this task. */
+export function requireReader(project: Project, task: Task, typed: string): string {
+  const seat = requireSeat(project, typed, Object.keys(project.config.agents));
+  if (!sameId(seat, task.agent ?? "")) return seat;
+  return refuse("own-work", `${seat} wrote ${task.id}.`, "Name another seat. See them: team status");
+}
+
 /** Starts an agent that reads another's work. It has the seat until it exits, or until `endReviewer`. */
 export async function startReviewer(project: Project, request: ReviewerRequest): Promise<SeatRecord> {
   authorize(project, "review");
   const { task, commit, prompt } = request;
-  const seat = requireSeat(project, request.seat, Object.keys(project.config.agents));
-  if (seat === task.agent) refuse("own-work", `${seat} wrote ${task.id}.`, "Name another seat. See them: team status");
+  const seat = requireReader(project, task, request.seat);
   const { model } = seatConfig(project, seat);
   return withCrewLock(project, async () => {
-    const want = { task: { id: `the review of ${task.id}`, scope: [], category: null }, seat, continuing: true };
+    const want = readerWant(task.id, seat);
     const { blockers = [] } = findRoom(project.config, readRoom(project, await readLedger(project)), want);
     const waits = blockers.map((blocker) => ({ ...blocker, fix: "Try again when there is room. See: team status" }));
     refuseAny([...waits, ...(await launchProblems(project, seat))]);

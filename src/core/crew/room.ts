@@ -52,6 +52,11 @@ export type Placement = { place: Place; blockers?: undefined } | { place?: undef
 
 type Settings = Pick<Config, "agents" | "models" | "limits" | "reviewer">;
 
+/** What an agent that reads another's work asks for: that one seat, whatever the backlog and the scopes. */
+export function readerWant(task: string, seat: string): Want {
+  return { task: { id: `the review of ${task}`, scope: [], category: null }, seat, continuing: true };
+}
+
 /** The folders of a glob before its first wildcard. */
 function literalPrefix(glob: string): string[] {
   const parts = glob.split("/").filter((part) => part !== "" && part !== ".");

@@ -1,16 +1,14 @@
-import { endReviewer, startReviewer } from "#core/crew/other-agents.ts";
+import { endReviewer, requireReader, startReviewer } from "#core/crew/other-agents.ts";
 import { rework } from "#core/crew/rework.ts";
 import { readSeat, seatFolder } from "#core/crew/seat-record.ts";
 import { seatStatus } from "#core/crew/seat-status.ts";
 import { ledgerOf, readTask } from "#core/ledger/ledger.ts";
 import { latestReview, type Review } from "#core/ledger/reviews.ts";
 import type { Task } from "#core/ledger/task.ts";
-import { sameId } from "#core/ledger/task-id.ts";
 import { addToThread } from "#core/mail/notes.ts";
 import { latestReading, type Reading, storeReading } from "#core/overview/readings.ts";
 import type { Project } from "#core/project/project.ts";
 import { authorize } from "#core/project/rights.ts";
-import { requireSeat } from "#core/project/seats.ts";
 import { takeTurn } from "#core/project/take-turns.ts";
 import { approveTask } from "#core/review/approve.ts";
 import { makeFolder } from "#system/files.ts";
@@ -22,13 +20,6 @@ import { type Opinion, opinionFolder, opinionOf } from "./opinion.ts";
 import { readingPrompt } from "./reading-prompt.ts";
 
 type Conclusion = Required<Pick<Reading, "outcome" | "text">>;
-
-/** The seat as the config spells it, if it may read this task. */
-export function requireReader(project: Project, task: Task, typed: string): string {
-  const seat = requireSeat(project, typed, Object.keys(project.config.agents));
-  if (!sameId(seat, task.agent ?? "")) return seat;
-  return refuse("own-work", `${seat} wrote ${task.id}.`, "Name another seat. See them: team status");
-}
 
 /** An agent is asked only about green work, so nothing that it says can pass what the gates have failed. */
 function greenReview(project: Project, task: Task): Review | undefined {

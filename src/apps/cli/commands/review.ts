@@ -11,7 +11,8 @@ import { afterVerdict, reviewText } from "../review-text.ts";
 
 /** The gates come first, and an agent is asked only about what they find green. */
 async function reviewBy(project: Project, id: string, seat: string, options: ReviewOptions): Promise<Answer> {
-  const { readChange, readingText, requireReader } = await import("#features/pulse/reading.ts");
+  const { requireReader } = await import("#core/crew/other-agents.ts");
+  const { readChange, readingText } = await import("#features/pulse/reading.ts");
   requireReader(project, await readTask(project, id), seat);
   const gates = await reviewTask(project, id, options);
   const isGreen = gates.verdict === "PASS" || gates.verdict === "HOLD";

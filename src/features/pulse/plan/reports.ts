@@ -1,4 +1,4 @@
-import type { Want } from "#core/crew/room.ts";
+import { readerWant } from "#core/crew/room.ts";
 import { sameId } from "#core/ledger/task-id.ts";
 import type { Draft } from "./draft.ts";
 import type { TaskState, VerdictState } from "./state.ts";
@@ -13,10 +13,6 @@ function isDoubtful(draft: Draft, task: TaskState, { verdict, outdated, baseMove
   if (verdict === "ERROR") return baseMoved || (inherited && task.driven);
   // A failure of our own goes straight back, or a busy base would keep it in review for ever.
   return verdict === "FAIL" && baseMoved && inherited;
-}
-
-function readerWant(task: string, seat: string): Want {
-  return { task: { id: `the review of ${task}`, scope: [], category: null }, seat, continuing: true };
 }
 
 function actOnVerdict(draft: Draft, task: TaskState, { verdict, mayLand, roundLeft, reviewer }: VerdictState): void {
