@@ -4,7 +4,7 @@ import { isAlive, type ProcessId } from "#system/processes.ts";
 import type { Activity } from "../harness/harness.ts";
 import { sameId } from "../ledger/task-id.ts";
 import type { Playbook } from "../project/playbooks.ts";
-import { type Project, statePath } from "../project/project.ts";
+import { lockPath, type Project, statePath } from "../project/project.ts";
 
 // Each file has one writer. The holder of the crew lock writes a seat's record, and the window's runner its run.
 
@@ -126,7 +126,7 @@ export function hasLiveAgent(project: Project, record: SeatRecord): boolean {
 }
 
 export function crewLock(project: Project): string {
-  return statePath(project, "locks", "crew");
+  return lockPath(project, "crew");
 }
 
 /** Held to change any seat or worktree. Take it before the ledger's lock, never inside it. */

@@ -9,11 +9,11 @@ import { exportLedger } from "../project/ledger-export.ts";
 import { withLedgerLock } from "../project/ledger-lock.ts";
 import { HOOKS_FOLDER } from "../project/ledger-paths.ts";
 import { registerProcess } from "../project/processes.ts";
-import { isBaseCheckedOut, type Project, statePath } from "../project/project.ts";
+import { isBaseCheckedOut, lockPath, type Project, statePath } from "../project/project.ts";
 import { runScript, tellOfFailure } from "./script.ts";
 
 function runnerLock(project: Project): string {
-  return statePath(project, "locks", "hooks");
+  return lockPath(project, "hooks");
 }
 
 /** Whatever else the owner has checked out may be a worker's branch, so then the base's committed hooks are used. */

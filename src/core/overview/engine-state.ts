@@ -1,7 +1,7 @@
 import { readText, removeFile, writeAtomic } from "#system/files.ts";
 import { lockHolder } from "#system/lock.ts";
 import { timestamp } from "#system/text.ts";
-import { type Project, statePath } from "../project/project.ts";
+import { lockPath, type Project, statePath } from "../project/project.ts";
 import { authorize } from "../project/rights.ts";
 
 // What the pulse and `team run` leave on disk for everyone to read.
@@ -12,7 +12,7 @@ export function pulseFolder(project: Project, ...parts: string[]): string {
 
 /** One pulse and one run may exist. Only the holder of `engine` acts. */
 export function engineLock(project: Project, name: "pulse" | "run" | "engine"): string {
-  return statePath(project, "locks", name);
+  return lockPath(project, name);
 }
 
 export interface Presence {

@@ -47,6 +47,10 @@ export function statePath(project: Pick<Project, "stateDir">, ...parts: string[]
   return join(project.stateDir, ...parts);
 }
 
+export function lockPath(project: Pick<Project, "stateDir">, name: string): string {
+  return statePath(project, "locks", name);
+}
+
 export function ledgerPath(project: Pick<Project, "ledgerRoot">, ...parts: string[]): string {
   return join(project.ledgerRoot, ...parts);
 }

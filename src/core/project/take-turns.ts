@@ -2,7 +2,7 @@ import { nonce } from "#system/ids.ts";
 import { withAnyLock } from "#system/lock.ts";
 import { thisProcess } from "#system/processes.ts";
 import { registerProcess } from "./processes.ts";
-import { type Project, statePath } from "./project.ts";
+import { lockPath, type Project } from "./project.ts";
 
 /** Waits as long as it takes for one of the named locks, and tells the user what for. */
 export async function takeTurn<T>(
@@ -19,7 +19,7 @@ export async function takeTurn<T>(
     stopWaiting();
     return work(index);
   };
-  const locks = names.map((name) => statePath(project, "locks", name));
+  const locks = names.map((name) => lockPath(project, name));
   // `down` has to end us too, or we would take the death of a gate for its failure.
   const unregister = registerProcess(project, { root: thisProcess(), mark: nonce() });
   try {

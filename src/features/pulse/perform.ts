@@ -9,7 +9,7 @@ import { findTask, readLedger } from "#core/ledger/ledger.ts";
 import { latestReview, type Review, verdictLabel } from "#core/ledger/reviews.ts";
 import type { Task } from "#core/ledger/task.ts";
 import { writeLedger } from "#core/ledger/write.ts";
-import { type Project, statePath } from "#core/project/project.ts";
+import { lockPath, type Project } from "#core/project/project.ts";
 import { tryLock } from "#system/lock.ts";
 import { count, oneLine } from "#system/text.ts";
 import type { News } from "./events.ts";
@@ -102,7 +102,7 @@ async function startPm(project: Project, tell: Tell): Promise<Outcome> {
 
 /** A merge that is under way does this itself, and is not waited for. */
 async function tidyUp(project: Project): Promise<void> {
-  const release = tryLock(statePath(project, "locks", LANDING_LOCK));
+  const release = tryLock(lockPath(project, LANDING_LOCK));
   if (release) await (await import("#core/landing/after-landing.ts")).tidyExpected(project).finally(release);
 }
 

@@ -16,7 +16,7 @@ import { idlenessOf, isUnseated } from "#core/overview/seat-needs.ts";
 import { hasStoredReport, type Snapshot, workerOf } from "#core/overview/snapshot.ts";
 import { reviewerFor } from "#core/overview/task-needs.ts";
 import { deliversReport } from "#core/project/playbooks.ts";
-import { type Project, statePath } from "#core/project/project.ts";
+import { lockPath, type Project } from "#core/project/project.ts";
 import { roster } from "#core/project/seats.ts";
 import { listFolder } from "#system/files.ts";
 import { lockHolder } from "#system/lock.ts";
@@ -130,7 +130,7 @@ function agentState(snapshot: Snapshot, seat: SeatStatus): AgentState {
 }
 
 export function landingProcess(project: Project): ProcessId | undefined {
-  return lockHolder(statePath(project, "locks", LANDING_LOCK));
+  return lockHolder(lockPath(project, LANDING_LOCK));
 }
 
 function remainsOfLanding(project: Project): string[] {

@@ -1,6 +1,6 @@
 import { Cron } from "croner";
 import { SCHEDULES_FOLDER } from "#core/project/ledger-paths.ts";
-import { ledgerPath, type Project, statePath } from "#core/project/project.ts";
+import { ledgerPath, lockPath, type Project, statePath } from "#core/project/project.ts";
 import { listFolder, readJson, readUserFile, writeJson } from "#system/files.ts";
 import { withLock } from "#system/lock.ts";
 import { inFile, type Problem, problemsOf, refuse } from "#system/problems.ts";
@@ -102,5 +102,5 @@ export function advance(project: Project, schedule: Schedule, now: number): numb
 
 /** Take it before the ledger's lock. */
 export function withScheduleLock<T>(project: Project, work: () => Promise<T>): Promise<T> {
-  return withLock(statePath(project, "locks", "schedule"), work);
+  return withLock(lockPath(project, "schedule"), work);
 }

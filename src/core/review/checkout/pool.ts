@@ -27,6 +27,11 @@ function runningFile(project: Project, slot: number): string {
   return statePath(project, "processes", `gate-${slot}.json`);
 }
 
+/** The names of the locks that gates run under. */
+export function gateSlots({ config }: Project): string[] {
+  return Array.from({ length: config.limits.gates }, (_, slot) => `gate-${slot}`);
+}
+
 export interface Slot {
   checkout: ReviewCheckout;
   noteRunning: (tree: ProcessTree) => void;
@@ -38,8 +43,7 @@ export function withCheckout<T>(
   chosen: string | undefined,
   work: (slot: Slot) => Promise<T>,
 ): Promise<T> {
-  const slots = Array.from({ length: project.config.limits.gates }, (_, slot) => `gate-${slot}`);
-  return takeTurn(project, slots, "another review to finish", async (slot) => {
+  return takeTurn(project, gateSlots(project), "another review to finish", async (slot) => {
     const running = runningFile(project, slot);
     const leftover = readJson<ProcessTree>(running);
     if (leftover) await endTree(leftover, 0);

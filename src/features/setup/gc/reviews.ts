@@ -1,15 +1,16 @@
 import { basename, dirname, join } from "node:path";
+import { LANDING_LOCK } from "#core/ledger/journal.ts";
 import { latestReview } from "#core/ledger/reviews.ts";
 import { isOpen } from "#core/ledger/task.ts";
-import { type Project, statePath } from "#core/project/project.ts";
+import { lockPath, type Project, statePath } from "#core/project/project.ts";
+import { gateSlots } from "#core/review/checkout/pool.ts";
 import { listFolder } from "#system/files.ts";
 import { isOlder, pathsIn, type Spare, type Sweep, spareFiles } from "./spare.ts";
 
 /** While these are held, no review or landing is under way. */
 export function reviewLocks(project: Project): string[] {
-  const slots = Array.from({ length: project.config.limits.gates }, (_, slot) => `gate-${slot}`);
   const earlier = listFolder(statePath(project, "locks")).filter((name) => name.startsWith("gate-"));
-  return [...new Set(["landing", ...slots, ...earlier])].map((name) => statePath(project, "locks", name));
+  return [...new Set([LANDING_LOCK, ...gateSlots(project), ...earlier])].map((name) => lockPath(project, name));
 }
 
 /** Logs, evidence and checkouts. What an open task's verdict rests on stays, however old. */

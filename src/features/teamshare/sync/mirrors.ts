@@ -1,6 +1,6 @@
 import type { Ledger } from "#core/ledger/ledger.ts";
 import type { Task } from "#core/ledger/task.ts";
-import { type Project, statePath } from "#core/project/project.ts";
+import { lockPath, type Project, statePath } from "#core/project/project.ts";
 import { readJson, writeJson } from "#system/files.ts";
 import { withLock } from "#system/lock.ts";
 
@@ -83,5 +83,5 @@ export function withMirrors<T>(
       save();
     }
   };
-  return withLock(statePath(project, "locks", "teamshare"), inTurn, { timeoutMs: Number.POSITIVE_INFINITY });
+  return withLock(lockPath(project, "teamshare"), inTurn, { timeoutMs: Number.POSITIVE_INFINITY });
 }
