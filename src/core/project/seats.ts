@@ -51,6 +51,12 @@ export function actorFromEnvironment(projectId: string, config: Config, stateDir
   return { ...actorNamed({ config, stateDir }, name), task: task || undefined };
 }
 
+/** For what reaches beyond any one project. There, a seat of whichever project counts as that seat. */
+export function actorOutsideProjects(): Actor {
+  const name = process.env.TEAM_SEAT || "owner";
+  return { name, role: name === "owner" || name === "pm" ? name : "worker" };
+}
+
 /** Everyone who can get mail. */
 export function roster(project: Project): string[] {
   return ["owner", "pm", ...Object.keys(project.config.agents), ...guestNames(project)];

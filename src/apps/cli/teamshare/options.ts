@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { authorize } from "#core/project/rights.ts";
+import { actorOutsideProjects } from "#core/project/seats.ts";
 import type { Account, AccountOptions } from "#features/teamshare/account.ts";
 import { refuse, USAGE } from "#system/problems.ts";
 import { answering } from "../action.ts";
@@ -50,8 +51,7 @@ type Run<Args extends unknown[]> = (...args: Args) => Promise<Answer | undefined
 /** These commands reach beyond any one project, so no worker's seat may run them, from whatever folder. */
 export function managing<Args extends unknown[]>(run: Run<Args>): ReturnType<typeof answering> {
   return answering((...args: Args) => {
-    const name = process.env.TEAM_SEAT || "owner";
-    authorize({ actor: { name, role: name === "owner" || name === "pm" ? name : "worker" } }, "configure");
+    authorize({ actor: actorOutsideProjects() }, "configure");
     return run(...args);
   });
 }
