@@ -1,11 +1,11 @@
-import { printable } from "./text.ts";
+import { escapeRegExp, printable } from "./text.ts";
 
 export type Redactor = (text: string) => string;
 
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASS(WORD|WD|PHRASE|$|_)|CREDENTIAL|AUTH(?!OR)|COOKIE|PRIVATE|_DSN$|_PAT$/i;
 const URL_PASSWORD = /(:\/\/[^\s/:@]{0,200}:)[^\s/@]{1,500}@/g;
 const URL_TOKEN = /(:\/\/)[\w-]{20,500}(?=[:@][^\s/]{0,500}(?<=@))/g;
-const HIDDEN = "[redacted]";
+export const HIDDEN = "[redacted]";
 
 /** Shorter values, and plain words like these, would blank out ordinary output. */
 function couldBeSecret(value: string): boolean {
@@ -26,8 +26,7 @@ export function createRedactor(secrets: string[], folders: Record<string, string
     let result = printable(text.replace(/\r\n?/g, "\n"));
     for (const secret of hidden) result = result.replaceAll(secret, HIDDEN);
     for (const [folder, name] of paths) {
-      const literal = folder.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-      result = result.replace(new RegExp(`(?<![\\w.-])${literal}(?![\\w-])`, "g"), () => name);
+      result = result.replace(new RegExp(`(?<![\\w.-])${escapeRegExp(folder)}(?![\\w-])`, "g"), () => name);
     }
     return result.replace(URL_TOKEN, `$1${HIDDEN}`).replace(URL_PASSWORD, `$1${HIDDEN}@`);
   };

@@ -73,3 +73,8 @@ export function isOlderVersion(version: string, than: string): boolean {
 export function newlineOf(text: string | Buffer): string {
   return text.includes("\r\n") ? "\r\n" : "\n";
 }
+
+/** The text as a part of a regular expression that matches only itself. */
+export function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+}

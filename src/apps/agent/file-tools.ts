@@ -3,11 +3,12 @@ import { basename, dirname, join, resolve } from "node:path";
 import { z } from "zod";
 import { ifPresent, readText, readUserFile, writeAtomic } from "#system/files.ts";
 import { gitList } from "#system/git.ts";
+import { HIDDEN } from "#system/redact.ts";
 import { readablePath, writablePath } from "./paths.ts";
 import { type Tool, tool } from "./tool.ts";
 
 const path = z.string().describe("Relative to the worktree.");
-const HIDDEN = "[redacted]";
+
 const PAGE_LINES = 500;
 
 function contentOf(file: string): string {

@@ -10,7 +10,7 @@ import { unreadMail, waitForMail } from "#core/mail/mailbox.ts";
 import { projectRedactor } from "#core/project/local-files.ts";
 import type { Project } from "#core/project/project.ts";
 import { clip } from "#features/teamshare/sync/documents.ts";
-import { errorMessage, Refusal, refuse } from "#system/problems.ts";
+import { errorText, refuse } from "#system/problems.ts";
 import type { Redactor } from "#system/redact.ts";
 import { oneLine, timestamp } from "#system/text.ts";
 import { roleOf } from "./roles.ts";
@@ -39,10 +39,7 @@ async function resultOf(call: ToolCall, tools: Tool[], place: Workplace, show: A
     show(`→ ${describeCall(tool.name, input)}`);
     return await tool.run(input, place);
   } catch (error) {
-    const text =
-      error instanceof Refusal
-        ? error.problems.map(({ message, fix }) => `${message} ${fix}`).join("\n")
-        : errorMessage(error);
+    const text = errorText(error);
     show(`  ${text}`);
     return `Error: ${text}`;
   }

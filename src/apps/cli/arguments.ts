@@ -34,6 +34,11 @@ export function wholeNumber(value: string): number {
   return Number(value);
 }
 
+export function portNumber(value: string): number {
+  if (!/^\d+$/.test(value) || Number(value) > 65_535) throw new InvalidArgumentError("Give a port up to 65535.");
+  return Number(value);
+}
+
 /** Reads a number of seconds, and gives milliseconds. */
 export function seconds(value: string): number {
   if (!/^\d+(\.\d+)?s?$/.test(value)) throw new InvalidArgumentError("Give a number of seconds.");

@@ -1,5 +1,6 @@
 import MarkdownIt from "markdown-it";
 import { fence } from "#system/markdown.ts";
+import { newlineOf } from "#system/text.ts";
 
 const SHELL_LANGUAGES = ["", "sh", "bash", "shell", "zsh", "console"];
 
@@ -62,7 +63,7 @@ export function acceptanceScript(brief: string): string {
 export function addAcceptance(brief: string, commands: string[]): string {
   const { end, scripts } = findAcceptance(brief);
   if (scripts.at(-1)?.trim() === commands.join("\n").trim()) return brief;
-  const newline = brief.includes("\r\n") ? "\r\n" : "\n";
+  const newline = newlineOf(brief);
   const lines = brief.split(/(?<=\n)/);
   const before = lines.slice(0, end).join("").trimEnd();
   const after = end === undefined ? "" : lines.slice(end).join("");

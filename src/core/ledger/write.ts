@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { createAtomic, readBytes, writeAtomic } from "#system/files.ts";
 import { errorMessage, refuse } from "#system/problems.ts";
 import { hasCoarseClock, stampOf } from "#system/stat-cache.ts";
-import { checkSize } from "#system/text.ts";
+import { checkSize, newlineOf } from "#system/text.ts";
 import { withLedgerLock } from "../project/ledger-lock.ts";
 import { ledgerPath, type Project, requireBaseCheckout } from "../project/project.ts";
 import { writeBoard } from "./board-file.ts";
@@ -66,10 +66,7 @@ export class LedgerWriter {
   append(file: string, heading: string, text: string): void {
     const old = readBytes(ledgerPath(this.project, file));
     const start = old?.length ? old : Buffer.from(heading);
-    const added = `${start.at(-1) === 0x0a ? "" : "\n"}${text}`.replaceAll(
-      "\n",
-      start.includes("\r\n") ? "\r\n" : "\n",
-    );
+    const added = `${start.at(-1) === 0x0a ? "" : "\n"}${text}`.replaceAll("\n", newlineOf(start));
     writeAtomic(ledgerPath(this.project, file), Buffer.concat([start, Buffer.from(added)]));
   }
 

@@ -1,5 +1,6 @@
 import { ifPermitted, removeFile, writeJson } from "#system/files.ts";
 import { timeId } from "#system/ids.ts";
+import { timestamp } from "#system/text.ts";
 import type { Project } from "../project/project.ts";
 import { AUTOMATION, requireSeat, roster } from "../project/seats.ts";
 import { arrivedMessage, isListening, type Message, mailFolder, mailSeats, post, readMessages } from "./mailbox.ts";
@@ -66,7 +67,7 @@ async function sendOne(project: Project, to: string, draft: Draft): Promise<Sent
   post(project, message);
   if (answered) closeQuestion(project, answered);
   const { id, from, kind, task, text } = message;
-  if (kind && task) await addToThread(project, task, { id, time: `${message.time.slice(0, 19)}Z`, from, kind, text });
+  if (kind && task) await addToThread(project, task, { id, time: timestamp(message.time), from, kind, text });
   return { message, delivery };
 }
 

@@ -57,7 +57,7 @@ export async function checkRunnable(project: Project, ids: readonly string[] = [
   for (const id of ids) requireTask(ledger, id);
 }
 
-export function takeLock(
+function takeLock(
   project: Project,
   name: "run" | "engine",
   signal: AbortSignal | undefined,

@@ -5,7 +5,7 @@ import { authorize } from "#core/project/rights.ts";
 import { AUTOMATION } from "#core/project/seats.ts";
 import { ifPresent, removeFile } from "#system/files.ts";
 import { inertQuote } from "#system/markdown.ts";
-import { type Problem, Refusal } from "#system/problems.ts";
+import { errorText, type Problem, Refusal } from "#system/problems.ts";
 import { act, firingId } from "./actions.ts";
 import { advance, dueOf, readSchedules, type Schedule, scheduleName, withScheduleLock } from "./schedules.ts";
 
@@ -27,7 +27,7 @@ async function fire(project: Project, schedule: Schedule, due: number): Promise<
     return { ...firing, ok: true, outcome: await act(project, schedule, due) };
   } catch (error) {
     if (!(error instanceof Refusal) || error.problems.some(({ code }) => PASSING.includes(code))) throw error;
-    const outcome = `could not fire: ${error.problems.map(({ message, fix }) => `${message} ${fix}`).join(" ")}`;
+    const outcome = `could not fire: ${errorText(error, " ")}`;
     const words = text ? `\n\nIts text:\n\n${inertQuote(text.slice(0, 10_000))}` : "";
     await tellPm(project, { id: `${firingId(name, due)}_failed`, text: `The schedule ${name} ${outcome}${words}` });
     return { ...firing, ok: false, outcome };

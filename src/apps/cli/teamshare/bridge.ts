@@ -2,8 +2,9 @@ import { Argument, type Command } from "commander";
 import { refuse } from "#system/problems.ts";
 import { oneLine, timestamp } from "#system/text.ts";
 import { wantsJson } from "../action.ts";
+import { portNumber } from "../arguments.ts";
 import { type Answer, changed, next, printAnswer, unchanged, writeLine } from "../output.ts";
-import { confirmed, managing, port, remoteId } from "./options.ts";
+import { confirmed, managing, remoteId } from "./options.ts";
 import { run } from "./work.ts";
 
 interface PortFlag {
@@ -104,7 +105,7 @@ async function probe(flags: PortFlag, command: Command): Promise<undefined> {
 
 export function registerBridge(teamshare: Command): void {
   const withPort = (name: string, description: string): Command =>
-    teamshare.command(name).description(description).option("--port <port>", "the probe's port", port);
+    teamshare.command(name).description(description).option("--port <port>", "the probe's port", portNumber);
   withPort("start", "start the bridge, which works tasks as they are assigned").action(managing(start));
   teamshare.command("stop").description("stop the bridge; workers go on").action(managing(stop));
   withPort("restart", "stop the bridge and start it again").action(
@@ -121,7 +122,7 @@ export function registerBridge(teamshare: Command): void {
     .option("--wake-priorities <list>", "start only tasks of these priorities, or off")
     .option("--harness <name>", "the harness for pulled tasks; auto is the seat's own, none only pulls")
     .option("--poll <seconds>", "the time between polls")
-    .option("--port <port>", "the probe's port", port)
+    .option("--port <port>", "the probe's port", portNumber)
     .action(managing(async (flags: object) => (await import("./status.ts")).configure(flags)));
   teamshare
     .command("clear-lock")

@@ -21,11 +21,6 @@ export function decimal(value: string): string {
   return value;
 }
 
-export function port(value: string): number {
-  if (!/^\d+$/.test(value) || Number(value) > 65_535) throw new InvalidArgumentError("Give a port up to 65535.");
-  return Number(value);
-}
-
 export function withAccountOptions(command: Command): Command {
   return command
     .option("--agent <id>", "the agent, where several are connected", remoteId)

@@ -5,17 +5,22 @@ import type { EngineEvent } from "#features/pulse/events.ts";
 import type { Synced } from "#features/teamshare/sync/sync.ts";
 import type { QueueEntry } from "#features/teamshare/work/build.ts";
 import type { Worked } from "#features/teamshare/work/run-task.ts";
-import type { Problem } from "#system/problems.ts";
 import { count, some } from "#system/text.ts";
-import { type Answer, changed, columns, formatProblem, next, paint, unchanged, writeLine } from "../output.ts";
+import {
+  type Answer,
+  changed,
+  columns,
+  formatProblem,
+  formatWarning,
+  next,
+  paint,
+  unchanged,
+  writeLine,
+} from "../output.ts";
 import { eventLine } from "../run-text.ts";
 
 export function onEvent(event: EngineEvent): void {
   writeLine(process.stderr, eventLine(event));
-}
-
-function warning(problem: Problem): string {
-  return formatProblem(problem, paint("yellow", "!"));
 }
 
 function waitingLine(waiting: number): string[] {
@@ -39,7 +44,7 @@ export function syncedAnswer({ repositories, unlinked, problems }: Synced): Answ
   const refused = repositories.length === 0 ? [...problems, ...unlinked] : problems;
   const text = [
     ...lines,
-    ...(repositories.length > 0 ? unlinked.map(warning) : []),
+    ...(repositories.length > 0 ? unlinked.map(formatWarning) : []),
     ...refused.map((problem) => formatProblem(problem)),
   ];
   return {
@@ -70,7 +75,7 @@ export function workedText({ project, task, manual, review, needs, waiting, prob
   return [
     outcome,
     ...needs.flatMap((need) => [`  ${need.message}`, next(need.next)]),
-    ...problems.map(warning),
+    ...problems.map(formatWarning),
     ...waitingLine(waiting),
   ].join("\n");
 }

@@ -1,7 +1,7 @@
 import OpenAI from "openai";
 import { z } from "zod";
 import { errorMessage, refuse } from "#system/problems.ts";
-import type { Redactor } from "#system/redact.ts";
+import { HIDDEN, type Redactor } from "#system/redact.ts";
 import { oneLine } from "#system/text.ts";
 import type { Usage } from "../harness.ts";
 import type { ModelSettings } from "./settings.ts";
@@ -39,7 +39,7 @@ export function connectModel(settings: ModelSettings, redact: Redactor): Model {
   const fail = (why: string): never =>
     refuse(
       "model-failed",
-      `The model ${model} failed: ${oneLine(redact(why.replaceAll(apiKey, "[redacted]")), 300)}`,
+      `The model ${model} failed: ${oneLine(redact(why.replaceAll(apiKey, HIDDEN)), 300)}`,
       "Check LLM_BASE_URL, LLM_API_KEY and LLM_MODEL, then try again.",
     );
   const outgoing = (message: ChatMessage): ChatMessage =>

@@ -9,7 +9,7 @@ const FIRST_RETRY = 3;
 const LONGEST_RETRY_MS = 15 * 60_000;
 
 /** Work that turns up within this time goes into one wake. */
-export const GATHER_MS = 2000;
+const GATHER_MS = 2000;
 
 function planRateLimit(draft: Draft, { name, since, task }: AgentState): void {
   const { memory, config } = draft.state;

@@ -1,5 +1,5 @@
 import { type Observer, SILENT } from "#core/project/project.ts";
-import { problemsOf } from "#system/problems.ts";
+import { problemsOf, problemText } from "#system/problems.ts";
 import { count, some } from "#system/text.ts";
 import { identify, type Login } from "../account.ts";
 import { pollMs, readSettings } from "../settings.ts";
@@ -67,7 +67,7 @@ export class AgentWatch {
       async () => {
         [this.#phase, this.#woken, this.#polledAt] = ["polling", false, Date.now()];
         await this.#poll().catch((error) => {
-          for (const { message, fix } of problemsOf(error)) this.#tell(`${message} ${fix}`);
+          for (const problem of problemsOf(error)) this.#tell(problemText(problem));
         });
         if (this.#phase !== "polling") return;
         this.#phase = "waiting";
@@ -84,7 +84,7 @@ export class AgentWatch {
     const observer: Observer = { ...SILENT, notice: (text) => this.#tell(text) };
     const account = await identify(this.login);
     const synced = await sync(account, observer, { quick: true });
-    for (const { message, fix } of [...synced.unlinked, ...synced.problems]) this.#tell(`${message} ${fix}`);
+    for (const problem of [...synced.unlinked, ...synced.problems]) this.#tell(problemText(problem));
     for (const { project, created, stopped } of synced.repositories) {
       if (created.length > 0) this.#print(`Pulled ${some(created)} into ${project.name}.`);
       if (stopped.length > 0) this.#print(`Stopped ${some(stopped)} in ${project.name}.`);

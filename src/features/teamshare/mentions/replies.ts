@@ -3,6 +3,7 @@ import { projectRedactor } from "#core/project/local-files.ts";
 import type { Project } from "#core/project/project.ts";
 import { readJson, writeJson } from "#system/files.ts";
 import { fence } from "#system/markdown.ts";
+import { escapeRegExp } from "#system/text.ts";
 import type { Account } from "../account.ts";
 import { authorOf, byAge, type Post } from "../api/shapes.ts";
 import { createOnce } from "../api/teamshare.ts";
@@ -43,11 +44,7 @@ const CONTEXT_CHARACTERS = 20_000;
 
 /** How TeamShare writes a name with spaces is not published, so every likely way counts. */
 export function mentions(body: string, token: string): boolean {
-  const words = token
-    .replace(/^@/, "")
-    .trim()
-    .split(/\s+/)
-    .map((word) => word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"));
+  const words = token.replace(/^@/, "").trim().split(/\s+/).map(escapeRegExp);
   return new RegExp(`(?<![\\p{L}\\p{N}_])@${words.join("[ _.-]?")}(?![.-]?[\\p{L}\\p{N}_])`, "iu").test(body);
 }
 

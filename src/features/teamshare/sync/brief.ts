@@ -1,6 +1,6 @@
 import { joinFrontMatter, splitFrontMatter } from "#system/front-matter.ts";
 import { inertQuote } from "#system/markdown.ts";
-import { oneLine, printable } from "#system/text.ts";
+import { newlineOf, oneLine, printable } from "#system/text.ts";
 import type { Item, RemoteTask, Subtask } from "../api/shapes.ts";
 
 // Remote text stands in a quote between two markers. Every one of its lines starts with ">", so none can be a marker,
@@ -77,7 +77,7 @@ ${remotePart(text)}
 /** The task's file with the new remote text. What someone wrote between the markers, outside the quote, moves below them. */
 export function withRemoteText(file: string, text: string): string {
   const parts = splitFrontMatter(file);
-  const inStyle = (added: string): string => added.replace(/\r?\n/g, file.includes("\r\n") ? "\r\n" : "\n");
+  const inStyle = (added: string): string => added.replace(/\r?\n/g, newlineOf(file));
   const replace = (_: string, inside: string): string => {
     const local = inside.replace(/^\s*(>[^\n]*\n)+/, "").trim();
     return inStyle(remotePart(text) + (local && `\n\n${local}`));
