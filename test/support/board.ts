@@ -1,16 +1,11 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { chromium } from "playwright-core";
 import { which } from "../../src/system/exec.ts";
+import { serve } from "./hub.ts";
 import type { Sandbox } from "./sandbox.ts";
 
 /** Starts `team serve`, and gives its address with ways to call the owner's API. */
-export async function serveBoard(box: Sandbox, port = "0", options = {}) {
-  const server = box.start(["serve", "--port", port, "--json"], options);
-  while (!server.seen.stdout.includes("\n")) {
-    if (server.child.exitCode !== null) throw new Error(`team serve ended: ${(await server.done).output}`);
-    await sleep(20);
-  }
-  const { url, token, link } = JSON.parse(server.seen.stdout);
+export async function serveBoard(box: Sandbox, port = "0") {
+  const { url, token, link, ...server } = await serve(box, "--port", port);
   const headers = { Authorization: `Bearer ${token}` };
   const call = (path: string, init: RequestInit = {}) => fetch(`${url}${path}`, { headers, ...init });
   const json = async (path: string, init?: RequestInit) => {

@@ -3,7 +3,7 @@ import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 import { launchChromium, serveBoard } from "../support/board.ts";
 import type { Sandbox } from "../support/sandbox.ts";
 
-export const DESKTOP = { viewport: { width: 1680, height: 960 } };
+export const DESKTOP = { viewport: { width: 1440, height: 860 } };
 export const PHONE = { viewport: { width: 390, height: 844 }, isMobile: true, hasTouch: true };
 
 /** Starts Chromium for a test file. Gives the function that serves a project and signs a new page in. */
@@ -14,8 +14,8 @@ export function useBrowser(args: string[] = []) {
   });
   afterAll(() => browser?.close());
 
-  return async (box: Sandbox, options: BrowserContextOptions = DESKTOP, serving = {}) => {
-    const board = await serveBoard(box, "0", serving);
+  return async (box: Sandbox, options: BrowserContextOptions = DESKTOP) => {
+    const board = await serveBoard(box);
     const context = await browser.newContext(options);
     context.setDefaultTimeout(60_000);
     const page = await context.newPage();
@@ -30,7 +30,18 @@ export function useBrowser(args: string[] = []) {
     });
     await page.goto(board.link);
     await page.getByRole("heading", { name: "Board" }).waitFor();
-    return { ...board, page, go: (path: string) => page.goto(`${board.url}/p/home/${path}`) };
+    return {
+      ...board,
+      page,
+      /** Loads a page afresh. */
+      go: (path: string) => page.goto(`${board.url}/p/home/${path}`),
+      /** Goes there within the app, as a link does, and waits until the page before has gone. */
+      visit: (path: string) =>
+        page.evaluate((address) => {
+          history.pushState(null, "", address);
+          return new Promise(requestAnimationFrame);
+        }, `/p/home/${path}`),
+    };
   };
 }
 

@@ -52,9 +52,9 @@ test("text from agents and strangers stays text in every view", async () => {
   await box.team("review", "T1");
   await box.ok("note", "T1", markdown);
   await box.ok("decide", markup, "--why", markdown);
-  const { page, go, act } = await open(box);
+  const { page, visit, act } = await open(box);
   await act("writeNote", { key: "goal", text: markdown });
-  box.start(["ask", "owner", markdown], { as: "dev" });
+  await box.ok("ask", "owner", markdown, { as: "dev" });
   await card(page, "T1").waitFor();
   for (const path of [
     "board",
@@ -67,7 +67,7 @@ test("text from agents and strangers stays text in every view", async () => {
     "crew",
     "decisions",
   ]) {
-    await go(path);
+    await visit(path);
     await sees(page.getByRole("main"), "<script>window.ran=1</script>");
     await expect.poll(() => page.locator(".raw, .loading").count()).toBe(0);
     expect(await page.locator("#made, main script, main img[src=x], .markdown img").count(), path).toBe(0);

@@ -75,14 +75,14 @@ test("one list holds the needs of every project, and each is settled where it be
   other.commit({ ...taskFile("X1", { status: "blocked" }), ...taskFile("X2", { deps: ["X1"] }) });
   await other.ok("status");
   const { page, go } = await open(box);
-  const asking = box.start(["ask", "owner", "Tabs or **spaces**?"], { as: "dev" });
+  await box.ok("ask", "owner", "Tabs or **spaces**?", { as: "dev" });
   await go("needs");
   await expect
     .poll(() => page.getByRole("article").allTextContents())
     .toEqual([expect.stringContaining("holds up 1 task"), expect.stringContaining("Tabs or spaces?")]);
   await page.getByLabel("Answer to dev").fill("Spaces.");
   await press(page, "Answer");
-  expect((await asking.done).stdout).toContain("Spaces.");
+  expect((await box.ok("inbox", "--wait", { as: "dev" })).stdout).toContain("Spaces.");
   await press(page, "Move to To do");
   await sees(page, "Nothing needs you");
   await page.getByRole("combobox", { name: "Project" }).selectOption(other.read(".git/team-id").trim());
@@ -100,7 +100,8 @@ test("an idle server with a page open starts no process", async () => {
     prototype.spawn = function (options) { note(options.file); return spawn.call(this, options); };
     globalThis.setInterval = (run, ms) => setInterval(() => { note("poll"); run(); }, ms <= 2000 ? 50 : ms);`;
   box.write({ [`${box.home}/spy.cjs`]: spy });
-  const { page, go } = await open(box, undefined, { env: { NODE_OPTIONS: `--require ${box.home}/spy.cjs` } });
+  box.env.NODE_OPTIONS = `--require ${box.home}/spy.cjs`;
+  const { page, go } = await open(box);
   await card(page, "T2").waitFor();
   await go("tasks/T1");
   await sees(page, "The claim");

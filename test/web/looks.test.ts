@@ -1,7 +1,7 @@
 import axe from "axe-core";
 import { expect, test } from "vitest";
 import { DESKTOP, PHONE, press, sees, useBrowser } from "./browser.ts";
-import { enliven, showcase } from "./showcase.ts";
+import { enliven, pose, showcase } from "./showcase.ts";
 
 const open = useBrowser();
 
@@ -26,11 +26,12 @@ test("every view passes axe and fits the screen, on a desktop and a phone, light
   const folder = process.env.SCREENSHOTS;
   const found: string[] = [];
   for (const [device, options] of Object.entries({ desktop: DESKTOP, phone: PHONE })) {
-    const { page, go, act, server } = await open(box, { ...options, deviceScaleFactor: folder ? 1.5 : 1 });
+    const { page, visit, act, server } = await open(box, { ...options, deviceScaleFactor: folder ? 2 : 1 });
     if (device === "desktop") await enliven(box, act);
+    await pose(box);
+    await page.evaluate(axe.source);
     const check = async (name: string) => {
       await expect.poll(() => page.locator(".raw, .loading").count()).toBe(0);
-      await page.evaluate(axe.source);
       for (const colorScheme of ["light", "dark"] as const) {
         await page.emulateMedia({ colorScheme });
         const place = `${name.replaceAll("/", "-")}-${device}-${colorScheme}`;
@@ -50,12 +51,12 @@ test("every view passes axe and fits the screen, on a desktop and a phone, light
       if (wide.length > 0) found.push(`${name} on a ${device} is too wide: ${wide}`);
     };
     for (const [path, text] of Object.entries(VIEWS)) {
-      await go(path);
+      await visit(path);
       await sees(page.getByRole("main"), text);
       if (path.startsWith("terminal")) await sees(page.frameLocator("iframe"), "Working on T8");
       await check(path);
     }
-    await go("crew");
+    await visit("crew");
     await press(page, "Manage scout");
     await page.getByRole("button", { name: "New link" }).click();
     await sees(page, "Join link");

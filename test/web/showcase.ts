@@ -59,9 +59,9 @@ const TASKS: [title: string, fields?: object][] = [
 ];
 
 const DOING = {
-  dev: ["T8", "Running npm test -- refunds"],
-  ui: ["T9", "Editing src/checkout/dates.tsx"],
-  api: ["T10", "Reading src/search/index.ts"],
+  dev: ["T8", "Running npm test"],
+  ui: ["T9", "Editing dates.tsx"],
+  api: ["T10", "Reading search.ts"],
 };
 
 /** A made-up shop in mid-flight, with something in every column. Reviews and landings are real; the agents only wait. */
@@ -103,7 +103,7 @@ export async function showcase() {
   return box;
 }
 
-/** The talk and the live activity that real agents would bring. */
+/** The talk that real agents would bring. */
 export async function enliven(box, act) {
   await act("startPm", {});
   await act("pulse", { on: false });
@@ -126,11 +126,12 @@ export async function enliven(box, act) {
     "T1 to T3 have landed. T6 and T7 passed review and land next.\n\nT5 is green but **held**: it changes an expected total in `tax.test.mjs` from 1189 to 1188. That matches the invoice, but it is your call.",
   );
   await pm("inbox", "--ack");
-  box.start(["ask", "owner", "Should a partial refund return the shipping fee too?"], {
-    as: "dev",
-    env: { TEAM_TASK: "T8" },
-  });
-  await expect.poll(() => box.exists(box.state("mail/dev/asked"))).toBe(true);
+  const question = "Should a partial refund return the shipping fee too?";
+  await box.ok("ask", "owner", question, { as: "dev", env: { TEAM_TASK: "T8" } });
+}
+
+/** What an agent CLI would say that it is doing. It lasts until the seat's runner next writes. */
+export async function pose(box) {
   for (const [seat, doing] of [...Object.entries(DOING).map(([seat, [, doing]]) => [seat, doing]), ["pm"]]) {
     const file = box.state(
       "seats",

@@ -49,7 +49,8 @@ test("an agent's window can be watched and typed into, and stays as it is for ev
 
 test("without node-pty the terminal is read-only, and says so", async () => {
   const box = await twoAgents();
-  const { page, go } = await open(box, undefined, { env: { NODE_OPTIONS: "--no-addons" } });
+  box.env.NODE_OPTIONS = "--no-addons";
+  const { page, go } = await open(box);
   await go("terminal/ops");
   const frame = page.frameLocator("iframe");
   await sees(frame, "Proceed?");

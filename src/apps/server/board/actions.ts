@@ -78,8 +78,8 @@ const ACTIONS: Handlers<Actions> = {
     run: async (project, { id, reason, commit }) => ({ review: await approveTask(project, id, reason, commit) }),
   },
   job: {
-    takes: { kind: z.enum(["review", "merge", "revert"]), id },
-    run: async (project, { kind, id }) => ({ job: (await startJob(project, kind, id)).id }),
+    takes: { kind: z.enum(["review", "merge", "revert"]), id, commit: text.regex(/^\w+$/).optional() },
+    run: async (project, request) => ({ job: (await startJob(project, request)).id }),
   },
   say: {
     takes: {

@@ -92,6 +92,8 @@ export interface TaskView extends TaskDetail {
   deps: { id: string; status?: Status }[];
   /** Rounds of rework used. */
   rounds: number;
+  /** It delivers findings and no code, so it is closed rather than merged. */
+  findings: boolean;
   note?: string;
 }
 
@@ -246,7 +248,7 @@ export interface Actions extends HubActions {
   dispatch: Action<{ id: string; queue?: boolean }, { news: string }>;
   rework: Action<{ id: string; text?: string }, { news: string }>;
   approve: Action<{ id: string; reason: string; commit?: string }>;
-  job: Action<{ kind: JobKind; id: string }, { job: string }>;
+  job: Action<{ kind: JobKind; id: string; commit?: string }, { job: string }>;
   say: Action<{ to: string; text: string; replyTo?: string; via?: string; attachments?: Upload[] }>;
   markRead: Action<{ ids: string[] }>;
   startPm: Action<object>;

@@ -6,7 +6,7 @@ import type { Project } from "#core/project/project.ts";
 import { nonce } from "#system/ids.ts";
 import { type Problem, problemsOf } from "#system/problems.ts";
 import { runAsChild } from "../../hub/child-command.ts";
-import type { Job, JobKind } from "./contract.ts";
+import type { Actions, Job } from "./contract.ts";
 
 /** Long enough for a page that has lost its connection for a while. */
 const KEPT_MS = 600_000;
@@ -31,14 +31,14 @@ function outcomeOf({ kind, task }: Job, { review, problems, pullRequests }: Answ
 }
 
 /** Starts the CLI's own command in another process, unless it runs for this task already. */
-export async function startJob(project: Project, kind: JobKind, typedId: string): Promise<Job> {
-  const { id: task } = await readTask(project, typedId);
+export async function startJob(project: Project, { kind, id, commit }: Actions["job"]["input"]): Promise<Job> {
+  const { id: task } = await readTask(project, id);
   const same = jobsOf(project).find((job) => job.task === task && job.kind === kind && !job.outcome);
   if (same) return same;
   const job: Job = { id: nonce(), kind, task };
   jobs.set(job, project.id);
   jobEvents.emit("change");
-  runAsChild(project, [kind, task])
+  runAsChild(project, [kind, task, ...(kind === "review" && commit ? ["--commit", commit] : [])])
     .then((answer) => outcomeOf(job, answer as Answer))
     .catch(problemsOf)
     .then((outcome) => {

@@ -4,6 +4,7 @@ import { attemptsIn } from "#core/ledger/review-record.ts";
 import { latestReview, reviewFile } from "#core/ledger/reviews.ts";
 import { taskDetail } from "#core/overview/task-detail.ts";
 import { projectRedactor } from "#core/project/local-files.ts";
+import { deliversReport } from "#core/project/playbooks.ts";
 import { ledgerPath, type Project } from "#core/project/project.ts";
 import { readTail, readText } from "#system/files.ts";
 import { noteOf } from "./board-views.ts";
@@ -19,6 +20,7 @@ export async function taskView({ project, ledger }: Scene, id: string): Promise<
     ...detail,
     deps: task.deps.map((dependency) => ({ id: dependency, status: findTask(ledger, dependency)?.status })),
     rounds: readWork(project, task.id).rounds.length,
+    findings: deliversReport(project, task),
     note: noteOf(task),
   };
 }

@@ -11,7 +11,7 @@ import { moveTask } from "../task/moves.ts";
 import { Avatar, PriorityMark, STATUS, StatusIcon, VerdictBadge } from "../ui/badges.tsx";
 import { Button } from "../ui/controls.tsx";
 import { choose } from "../ui/dialog.tsx";
-import { Ago } from "../ui/format.tsx";
+import { Ago, sentence } from "../ui/format.tsx";
 
 export const dragged = signal<Card | undefined>(undefined);
 
@@ -73,7 +73,7 @@ export function TaskCard({ card }: { card: Card }): JSX.Element {
       <Link class="card-title clamp" href={pagePath(project, "tasks", id)} draggable={false}>
         {card.title}
       </Link>
-      {(held || note) && <p class="muted clamp">{note ?? review?.summary}</p>}
+      {(held || note) && <p class="muted clamp">{sentence(note ?? review?.summary ?? "")}</p>}
       {(review || waitsFor || labels.length > 0) && (
         <div class="row wrap">
           {review && <VerdictBadge review={review} />}

@@ -9,7 +9,7 @@ import { useView } from "../data/live.ts";
 import { pagePath, useProject } from "../data/project.ts";
 import { TerminalFrame } from "../pages/terminal-page.tsx";
 import { ApproveForm, Holds } from "../task/evidence.tsx";
-import { askRework, moveTask, startJob } from "../task/moves.ts";
+import { askClose, askRework, moveTask, startJob } from "../task/moves.ts";
 import type { Tone } from "../ui/badges.tsx";
 import { Button, Field, Form } from "../ui/controls.tsx";
 import { Ago, plural } from "../ui/format.tsx";
@@ -17,6 +17,14 @@ import { Markdown } from "../ui/markdown.tsx";
 import { Advice, Pending } from "../ui/states.tsx";
 
 type Settle = (need: ShownNeed) => JSX.Element;
+
+function DiffLink({ id }: { id: string }): JSX.Element {
+  return (
+    <Link class="button" href={pagePath(useProject(), "tasks", id, "changes")}>
+      See the diff
+    </Link>
+  );
+}
 
 function Hold({ task = "" }: ShownNeed): JSX.Element {
   const project = useProject();
@@ -27,11 +35,32 @@ function Hold({ task = "" }: ShownNeed): JSX.Element {
     <>
       <Holds review={review} />
       <ApproveForm id={task} commit={review.commit}>
-        <Link class="button" href={pagePath(project, "tasks", task, "changes")}>
-          See the diff
-        </Link>
+        <DiffLink id={task} />
         <Button label="Send back" run={() => askRework(project, task)} />
       </ApproveForm>
+    </>
+  );
+}
+
+/** A report that waits for the owner to read it: findings to accept, or a guest's commit to run the gates on. */
+function Reported({ kind, task = "", message }: ShownNeed): JSX.Element {
+  const project = useProject();
+  const loaded = useView(project, "task", task);
+  const report = loaded.view?.report;
+  if (!loaded.view) return <Pending of={loaded} />;
+  return (
+    <>
+      {kind === "guest-work" && <p class="muted">{message}</p>}
+      <Markdown text={report?.summary ?? ""} breaks />
+      <div class="buttons">
+        {kind === "guest-work" && <DiffLink id={task} />}
+        <Button label="Send back" run={() => askRework(project, task)} />
+        {kind === "guest-work" ? (
+          <Button look="primary" label="Run the review" run={() => startJob(project, "review", task, report?.commit)} />
+        ) : (
+          <Button look="primary" label="Accept and close" run={() => askClose(project, task)} />
+        )}
+      </div>
     </>
   );
 }
@@ -138,6 +167,9 @@ const KINDS: Partial<Record<ShownNeed["kind"], [label: string, tone: Tone, settl
   hold: ["Approval", "warn", Hold],
   question: ["Question", "accent", Question],
   "sign-in": ["Sign-in", "accent", SignIn],
+  report: ["Findings", "accent", Reported],
+  "guest-work": ["Guest's work", "warn", Reported],
+  meeting: ["Meeting", "accent", Other],
   dialog: ["At a dialog", "warn", Stuck],
   blocked: ["Blocked", "bad", Blocked],
   dead: ["Agent died", "bad", Stuck],
@@ -168,7 +200,7 @@ export function NeedCard({ need, projectName }: { need: ShownNeed; projectName?:
             <span class="faint">{task}</span> {title}
           </Link>
         ) : (
-          <span class="need-title clip">{seat ?? task}</span>
+          <span class="need-title clip">{seat ?? task ?? need.signIn?.redirectHost}</span>
         )}
         {projectName && <span class="chip">{projectName}</span>}
         {blocks > 0 && <span class="muted">holds up {plural(blocks, "task")}</span>}

@@ -77,13 +77,14 @@ export function NeedsStrip(): JSX.Element | null {
   const project = useProject();
   const [first, ...others] = useAllNeeds().own;
   if (!first) return null;
+  const { kind, task, title, message } = first.need;
   const [label, tone] = kindOf(first.need);
   return (
     <div class="strip">
       <Link href={pagePath(project, "needs")}>
         <span class={`badge tone-${tone}`}>{label}</span>
         {first.project.id !== project && <b>{first.project.name}</b>}
-        <span class="clip grow">{first.need.message}</span>
+        <span class="clip grow">{kind === "hold" ? `${task} · ${title}` : message}</span>
         <b>{others.length > 0 ? `${others.length + 1} need you` : "Needs you"}</b>
         <ArrowRight />
       </Link>

@@ -1,4 +1,4 @@
-import { MessageSquare, Play, Square, SquareTerminal } from "lucide-preact";
+import { CircleStop, MessageSquare, Play, SquareTerminal } from "lucide-preact";
 import type { ComponentChildren, JSX } from "preact";
 import { Link } from "wouter-preact";
 import type { Seat } from "#apps/server/board/contract.ts";
@@ -56,7 +56,7 @@ function LocalSeat({ seat }: { seat: Seat }): JSX.Element {
       {name !== "pm" && isDown(seat) && state !== "free" && (
         <Button icon={Play} label="Resume" run={() => act(project, "resume", { name })} />
       )}
-      {!isDown(seat) && <Button look="icon" icon={Square} label={`Stop ${name}`} run={stop} />}
+      {!isDown(seat) && <Button look="icon" icon={CircleStop} label={`Stop ${name}`} run={stop} />}
       <Link
         class="button icon"
         aria-label={`Terminal of ${name}`}

@@ -39,7 +39,8 @@ export function Activity({ seat, running, job, queued }: Happening): JSX.Element
     const what = seat.detail ?? seat.doing;
     return (
       <p class="activity" title={what}>
-        <StateDot seat={seat} /> <b>{stateText(seat)}</b> <span class="clip">{what}</span>
+        <StateDot seat={seat} /> {!(what && seat.state === "working") && <b>{stateText(seat)}</b>}{" "}
+        <span class="clip">{what}</span>
       </p>
     );
   }

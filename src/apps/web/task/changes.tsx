@@ -8,6 +8,7 @@ import { useProject } from "../data/project.ts";
 import { Button, Form } from "../ui/controls.tsx";
 import { plural } from "../ui/format.tsx";
 import { Empty, Pending } from "../ui/states.tsx";
+import { ApproveForm } from "./evidence.tsx";
 
 /** Past these, a file starts folded, so that a large change opens at once. */
 const OPEN_LINES = 500;
@@ -94,7 +95,7 @@ function FilePanel({ file, id, unfolded }: { file: ChangedFile; id?: string; unf
   );
 }
 
-export function Changes({ task, report }: TaskView): JSX.Element {
+export function Changes({ task, report, review }: TaskView): JSX.Element {
   const project = useProject();
   const [loaded, setLoaded] = useState<Loaded<Diff | null>>({});
   const load = (): Promise<void> =>
@@ -130,6 +131,9 @@ export function Changes({ task, report }: TaskView): JSX.Element {
       {diff.files.map((file, at) => (
         <FilePanel key={file.path} file={file} id={id} unfolded={at < OPEN_FILES && file.lines.length <= OPEN_LINES} />
       ))}
+      {task.status === "review" && review?.verdict === "HOLD" && !review.approval && (
+        <ApproveForm id={task.id} commit={diff.commit} />
+      )}
     </div>
   );
 }

@@ -8,8 +8,8 @@ export async function dispatch(project: string, id: string, queue = false): Prom
   return (await act(project, "dispatch", { id, queue })).news;
 }
 
-export async function startJob(project: string, kind: JobKind, id: string): Promise<void> {
-  awaitJob((await act(project, "job", { kind, id })).job);
+export async function startJob(project: string, kind: JobKind, id: string, commit?: string | null): Promise<void> {
+  awaitJob((await act(project, "job", { kind, id, commit: commit ?? undefined })).job);
 }
 
 export function askRework(project: string, id: string): void {

@@ -26,7 +26,7 @@ function otherActions(project: string, { task }: TaskView): Choice[] {
 }
 
 /** The one step that takes the task forward. */
-function NextStep({ task: { id, status }, review }: TaskView): JSX.Element | null {
+function NextStep({ task: { id, status }, report, review, findings }: TaskView): JSX.Element | null {
   const project = useProject();
   const { job, running } = useHappening(id);
   const common = { look: "primary", disabled: Boolean(job ?? running) } as const;
@@ -34,8 +34,16 @@ function NextStep({ task: { id, status }, review }: TaskView): JSX.Element | nul
     return <Button {...common} icon={Play} label="Dispatch" run={() => dispatch(project, id)} />;
   }
   if (status !== "review") return null;
+  if (findings) return <Button {...common} label="Accept and close" run={() => askClose(project, id)} />;
   if (!review || review.stale || !review.ranHere || review.verdict === "ERROR") {
-    return <Button {...common} icon={ShieldCheck} label="Review" run={() => startJob(project, "review", id)} />;
+    return (
+      <Button
+        {...common}
+        icon={ShieldCheck}
+        label="Review"
+        run={() => startJob(project, "review", id, report?.commit)}
+      />
+    );
   }
   if (review.verdict !== "PASS" && !review.approval) return null;
   return <Button {...common} icon={GitMerge} label="Merge" run={() => startJob(project, "merge", id)} />;

@@ -22,7 +22,7 @@ export function Thread({ task, thread }: TaskView): JSX.Element {
           <Markdown text={text} breaks />
         </div>
       ))}
-      <Form inline submit="Add note" run={(field) => act(project, "note", { id: task.id, text: field("text") })}>
+      <Form inline minor submit="Add note" run={(field) => act(project, "note", { id: task.id, text: field("text") })}>
         <textarea name="text" rows={1} required aria-label="Note" placeholder="Leave a note…" />
       </Form>
     </Section>

@@ -52,10 +52,12 @@ interface FormProps {
   /** More buttons, before the one that submits. */
   buttons?: ComponentChildren;
   inline?: boolean;
+  /** Its button is not the one to catch the eye. */
+  minor?: boolean;
 }
 
 /** Empties itself after a success. After a refusal it says why, and keeps all that was typed. */
-export function Form({ submit, run, children, buttons, inline }: FormProps): JSX.Element {
+export function Form({ submit, run, children, buttons, inline, minor }: FormProps): JSX.Element {
   const [busy, setBusy] = useState(false);
   const [problems, setProblems] = useState<Problem[]>();
   const onSubmit = async (event: JSX.TargetedSubmitEvent<HTMLFormElement>): Promise<void> => {
@@ -83,7 +85,7 @@ export function Form({ submit, run, children, buttons, inline }: FormProps): JSX
       <Problems problems={problems} />
       <div class="buttons">
         {buttons}
-        <button type="submit" class={inline ? undefined : "primary"}>
+        <button type="submit" class={minor ? undefined : "primary"}>
           {busy && <Spinner />}
           {submit}
         </button>

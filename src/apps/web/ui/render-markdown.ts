@@ -1,8 +1,17 @@
 import DOMPurify from "dompurify";
 import MarkdownIt from "markdown-it";
 
+/** A hold shows its change in a diff fence. Other languages are left plain. */
+function highlight(code: string, language: string): string {
+  if (language !== "diff") return "";
+  return markdown.utils
+    .escapeHtml(code)
+    .replace(/^[+].*/gm, "<ins>$&</ins>")
+    .replace(/^-.*/gm, "<del>$&</del>");
+}
+
 // An image would be fetched as soon as it is seen, so it stays a link.
-const markdown = new MarkdownIt({ linkify: true }).disable("image");
+const markdown = new MarkdownIt({ linkify: true, highlight }).disable("image");
 markdown.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
 
 DOMPurify.addHook("afterSanitizeAttributes", (node) => {
