@@ -17,7 +17,7 @@ const VIEWS = {
   crew: "spring sale",
   decisions: "Floating point",
   settings: "Base branch",
-  "terminal/dev": "Working",
+  "terminal/dev": "dev",
 };
 
 // With SCREENSHOTS set to a folder, it also saves a picture of each.

@@ -18,7 +18,8 @@ function lineOf(change: parseDiff.Change): DiffLine {
 }
 
 function fileOf(file: parseDiff.File, protectionOf: (path: string) => ChangedFile["protection"]): ChangedFile {
-  const [path = "", from] = [...new Set([file.to, file.from])].filter((name) => name !== "/dev/null");
+  const names = [...new Set([file.to, file.from])].filter((name) => name !== "/dev/null");
+  const [path = "", from] = names.map((name) => name?.replace(/\\(["\\])/g, "$1"));
   return {
     path,
     from,
