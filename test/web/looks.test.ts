@@ -30,6 +30,13 @@ test("every view passes axe and fits the screen, on a desktop and a phone, light
     if (device === "desktop") await enliven(box, act);
     await pose(box);
     await page.evaluate(axe.source);
+    if (folder && device === "desktop") {
+      await page.setViewportSize({ width: 1640, height: 800 });
+      await sees(page, "Editing dates.tsx");
+      await page.getByText("held", { exact: true }).waitFor();
+      await page.screenshot({ path: `${folder}/readme.png` });
+      await page.setViewportSize(options.viewport);
+    }
     const check = async (name: string) => {
       await expect.poll(() => page.locator(".raw, .loading").count()).toBe(0);
       for (const colorScheme of ["light", "dark"] as const) {

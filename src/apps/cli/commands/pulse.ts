@@ -14,7 +14,7 @@ function startedText({ started, pid }: { started: boolean; pid: number | null })
     : unchanged(`The pulse runs already (process ${pid}).`);
 }
 
-async function bringUp(project: Project, options: { fresh?: boolean }): Promise<Answer> {
+async function bringUp(project: Project, options: { fresh?: boolean; inChat?: boolean }): Promise<Answer> {
   const result = await (await import("#features/pulse/up.ts")).up(project, options);
   const { pm, pulse, resumed, problems } = result;
   const lines = [
@@ -67,6 +67,7 @@ export function register(program: Command): void {
     .command("up")
     .description("start the PM and the pulse, and resume workers that were cut off")
     .option("--fresh", "give the PM a new conversation")
+    .option("--in-chat", "have the PM greet you in the board's chat")
     .action(reading(bringUp));
 
   const pulse = program.command("pulse").description("the process that reviews, returns and resumes by itself");

@@ -17,9 +17,8 @@ import { send } from "#core/mail/send.ts";
 import { setStandby } from "#core/overview/engine-state.ts";
 import type { Project } from "#core/project/project.ts";
 import { approveTask } from "#core/review/approve.ts";
-import { startPulse, stopPulse } from "#features/pulse/pulse.ts";
-import { up } from "#features/pulse/up.ts";
 import { refuse, refuseAny } from "#system/problems.ts";
+import { runAsChild } from "../../hub/child-command.ts";
 import { uploadPath } from "./attachments.ts";
 import type { ActionName, Actions } from "./contract.ts";
 import { flag, type Handler, type Handlers, list, optional, parseInput, text } from "./handler.ts";
@@ -39,6 +38,11 @@ const editable = z
     mayChange: list,
   })
   .partial();
+
+/** A pulse that was the server's own child would end with the `team down` of whichever project is served. */
+async function apart(project: Project, ...command: string[]): Promise<void> {
+  refuseAny((await runAsChild(project, command)).problems ?? []);
+}
 
 const ACTIONS: Handlers<Actions> = {
   ...HUB_ACTIONS,
@@ -104,17 +108,14 @@ const ACTIONS: Handlers<Actions> = {
         unreadMail(project, "owner").filter(({ id }) => ids.includes(id)),
       ),
   },
-  startPm: { takes: {}, run: async (project) => refuseAny((await up(project, { inChat: true })).problems) },
+  startPm: { takes: {}, run: (project) => apart(project, "up", "--in-chat") },
   stop: { takes: { seat: text }, run: (project, { seat }) => stopSeat(project, seat) },
   resume: {
     takes: { name: text },
     run: async (project, { name }) => refuseAny((await resume(project, name)).problems),
   },
   standby: { takes: { on: flag }, run: (project, { on }) => ({ changed: setStandby(project, on) }) },
-  pulse: {
-    takes: { on: flag },
-    run: async (project, { on }) => ({ pulse: await (on ? startPulse : stopPulse)(project) }),
-  },
+  pulse: { takes: { on: flag }, run: (project, { on }) => apart(project, "pulse", on ? "up" : "down") },
   decide: { takes: { text, why: text }, run: (project, { text, why }) => recordDecision(project, text, why) },
   writeNote: { takes: { key: text, text }, run: (project, { key, text }) => writeContext(project, key, text) },
 };

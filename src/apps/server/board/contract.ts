@@ -157,6 +157,8 @@ export interface Hub {
   name: string;
   url: string;
   publicUrl: string | null;
+  /** False for another project of this machine that has no server of its own. */
+  served: boolean;
   /** Its address, while it runs. */
   tunnel: string | null;
   /** The clients that there is a snippet for. */

@@ -1,4 +1,5 @@
 import { guestNames } from "#core/project/guests.ts";
+import { runningServer } from "../../hub/address.ts";
 import { listConnections } from "../../hub/connections/store.ts";
 import { teamPresence } from "../../hub/presence.ts";
 import { hubSettings } from "../../hub/settings.ts";
@@ -10,6 +11,7 @@ import type { Scene } from "./scene.ts";
 export function hubView({ project }: Scene): Hub {
   return {
     ...hubSettings(project),
+    served: runningServer(project) !== undefined,
     tunnel: tunnelStatus(project).url ?? null,
     kinds: CLIENT_KINDS,
     connections: listConnections(project),

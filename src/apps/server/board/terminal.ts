@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { WebSocket } from "ws";
+import type { RawData, WebSocket } from "ws";
 import { paneOf, requireLocalSeat, tmuxServer } from "#core/crew/window.ts";
 import type { Project } from "#core/project/project.ts";
 import { nonce } from "#system/ids.ts";
@@ -51,7 +51,7 @@ async function startClient({ server, pane }: Watched, { columns, rows }: Screen)
 }
 
 /** Ends with the client. */
-function relay(socket: WebSocket, client: Pty, { columns, rows }: Screen): Promise<void> {
+async function relay(socket: WebSocket, client: Pty, { columns, rows }: Screen): Promise<void> {
   let size = `${columns}x${rows}`;
   tell(socket, { columns, rows, readOnly: false });
   client.onData((output) => {
@@ -65,9 +65,12 @@ function relay(socket: WebSocket, client: Pty, { columns, rows }: Screen): Promi
     tell(socket, { output }, () => client.resume());
     if (socket.bufferedAmount > MOST_BUFFERED) client.pause();
   });
-  socket.on("message", (keys) => client.write(keys.toString())).on("close", () => client.kill());
-  if (socket.readyState !== socket.OPEN) client.kill();
-  return new Promise((ended) => client.onExit(ended));
+  const type = (keys: RawData): void => client.write(keys.toString());
+  const end = (): void => client.kill();
+  socket.on("message", type).on("close", end);
+  if (socket.readyState !== socket.OPEN) end();
+  await new Promise<void>((ended) => client.onExit(ended));
+  socket.off("message", type).off("close", end);
 }
 
 async function mirror({ socket, server, pane }: Watched): Promise<void> {
@@ -91,8 +94,9 @@ export async function serveTerminal(socket: WebSocket, home: Project, query: URL
     const watched = { socket, pane, server: tmuxServer(project) };
     const screen = (await readScreen(watched.server, pane)) ?? closed();
     const client = await startClient(watched, screen);
-    await (client ? relay(socket, client, screen) : mirror(watched));
-    closed();
+    if (client) await relay(socket, client, screen);
+    // Also where tmux is too old for such a client, which then ends at once.
+    await mirror(watched);
   } catch (error) {
     tell(socket, { problems: problemsOf(error) });
     socket.close();

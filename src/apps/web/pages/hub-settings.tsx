@@ -114,7 +114,12 @@ export function HubSettings(): JSX.Element {
   if (!hub) return <Pending of={loaded} />;
   return (
     <>
-      <Section title="Hub" hint="Where guests connect.">
+      <Section
+        title="Hub"
+        hint={
+          hub.served ? "Where guests connect." : "Guests can connect once team serve runs in this project's folder."
+        }
+      >
         <ul class="panel rows">
           <Setting name={hub.name} hint={`${hub.url}/mcp`}>
             <Button label="Change" run={() => askAddress(project, hub)} />

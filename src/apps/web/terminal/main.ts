@@ -37,7 +37,7 @@ function show(event: TerminalEvent): void {
     terminal.options.disableStdin = event.readOnly;
     document.body.classList.toggle("read-only", event.readOnly);
     status.textContent = event.readOnly
-      ? "Read-only, because node-pty is not built on the server. To type, run: team attach"
+      ? "Read-only: typing needs node-pty and tmux 3.2 on the server. You can also run: team attach"
       : "Live. What you type goes to the agent. F6 leaves the terminal.";
     fitType();
   }
@@ -53,6 +53,12 @@ function connect(): void {
     if (!wasClean) setTimeout(connect, RETRY_MS);
   };
 }
+
+// Over a slow link, tmux takes a late answer to one of its queries for keys, and types it into the agent. So none is given.
+for (const query of [{ final: "c" }, { prefix: ">", final: "c" }, { prefix: ">", final: "q" }, { final: "n" }]) {
+  terminal.parser.registerCsiHandler(query, () => true);
+}
+for (const colourQuery of [4, 10, 11]) terminal.parser.registerOscHandler(colourQuery, () => true);
 
 terminal.open(screen);
 terminal.onData(type);
