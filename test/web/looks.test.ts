@@ -44,10 +44,11 @@ test("every view passes axe and fits the screen, on a desktop and a phone, light
         const place = `${name.replaceAll("/", "-")}-${device}-${colorScheme}`;
         if (folder) await page.screenshot({ path: `${folder}/${place}.png` });
         const rules = colorScheme === "dark" ? { runOnly: ["color-contrast"] } : {};
-        const { violations } = await page.evaluate(
+        const { violations, passes } = await page.evaluate(
           (rules) => window.axe.run({ iframes: false, resultTypes: ["violations"], ...rules }),
           rules,
         );
+        expect(passes.length).toBeGreaterThan(0);
         found.push(
           ...violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${place} ${id}: ${html.slice(0, 120)}`)),
         );

@@ -1,8 +1,9 @@
 import { execFileSync } from "node:child_process";
+import { spawn } from "node-pty";
 import { expect, test } from "vitest";
-import type { Sandbox } from "../support/sandbox.ts";
-import { crew, HOLD, script, written } from "../support/worker.ts";
-import { PHONE, sees, useBrowser } from "./browser.ts";
+import { type Sandbox, TEAM } from "../support/sandbox.ts";
+import { crew, HOLD, promptOf, script, written } from "../support/worker.ts";
+import { PHONE, press, sees, useBrowser } from "./browser.ts";
 
 const open = useBrowser();
 
@@ -39,9 +40,17 @@ test("an agent's window can be watched and typed into, and stays as it is for ev
   expect(windows()).toBe(before);
   expect(box.exists(`${box.home}/work/T2/resized`)).toBe(false);
 
-  // As when somebody attaches from a real terminal of another size.
-  tmux(box, "resize-window", "-t", "=team:ops", "-x", "100", "-y", "30");
+  // A person's own terminal decides the size, and the page follows.
+  spawn(process.execPath, [TEAM, "attach", "ops"], { cols: 100, rows: 31, cwd: box.root, env: box.env }).onData(
+    () => {},
+  );
   await expect.poll(() => frame.locator(".xterm-rows > div").count()).toBe(30);
+  expect(tmux(box, "list-clients", "-t", "=team:", "-F", "#W #{window_width}")).toBe("ops 100");
+  await go("terminal/dev");
+  await sees(frame, "Live.");
+  await frame.getByRole("textbox").pressSequentially("hello");
+  await sees(frame, "hello");
+  expect(tmux(box, "list-clients", "-t", "=team:", "-F", "#W #{window_width}")).toBe("ops 100");
   await go("crew");
   await expect.poll(() => tmux(box, "list-sessions", "-F", "#S")).toBe("team");
   expect((await box.json("status")).seats.map(({ state }) => state)).toEqual(["working", "working"]);
@@ -57,4 +66,17 @@ test("without node-pty the terminal is read-only, and says so", async () => {
   await sees(frame, "Read-only");
   tmux(box, "send-keys", "-t", "=team:ops", "y", "Enter");
   await sees(frame, "Thanks");
+});
+
+test("a dead agent's last words can be read where it is listed, and it is resumed from there", async () => {
+  const box = crew();
+  script(box, "T1", "echo Out of memory; exit 3", HOLD);
+  await box.team("dispatch", "T1");
+  const { page, visit } = await open(box);
+  await visit("needs");
+  await press(page, "Open terminal");
+  await sees(page.frameLocator("iframe"), "Out of memory");
+  await press(page, "Resume");
+  await promptOf(box, "T1", 2);
+  await sees(page, "Nothing needs you");
 });

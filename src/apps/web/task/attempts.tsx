@@ -16,7 +16,7 @@ function AttemptPanel({ attempt, number, latest }: { attempt: Attempt; number: n
       <summary class="panel-head">
         <b>Review {number}</b>
         <VerdictBadge review={attempt} />
-        <code>{attempt.commit.slice(0, 8)}</code>
+        <code class="wide-only">{attempt.commit.slice(0, 8)}</code>
         <span class="grow" />
         <Ago time={attempt.time} />
       </summary>

@@ -4,8 +4,9 @@ import { socketAddress } from "../data/api.ts";
 
 const SMALLEST_FONT = 9;
 const LARGEST_FONT = 14;
-/** How wide a character of a monospace font is, for its size. */
-const CELL_WIDTH = 0.61;
+/** The room that a character of a monospace font takes, for its size. */
+const CELL = { width: 0.61, height: 1.22 };
+const MARGINS = 24;
 const RETRY_MS = 1500;
 
 const screen = document.querySelector("main") as HTMLElement;
@@ -21,7 +22,9 @@ let socket: WebSocket | undefined;
 
 /** The window keeps its size for everyone, so the type is fitted to it. */
 function fitType(): void {
-  const size = Math.floor((2 * (screen.clientWidth - 24)) / terminal.cols / CELL_WIDTH) / 2;
+  const across = (screen.offsetWidth - MARGINS) / terminal.cols / CELL.width;
+  const down = (screen.offsetHeight - MARGINS) / terminal.rows / CELL.height;
+  const size = Math.floor(2 * Math.min(across, down)) / 2;
   terminal.options.fontSize = Math.min(LARGEST_FONT, Math.max(SMALLEST_FONT, size));
 }
 
