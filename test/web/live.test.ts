@@ -47,8 +47,7 @@ test("a long board holds only the cards in sight, and its filters are in the add
   expect(await page.locator(":focus").textContent()).toBe("Do T2");
   expect(await page.getByRole("article").count()).toBeLessThan(40);
   await column(page, "To do").hover();
-  await page.mouse.wheel(0, 100_000);
-  await card(page, "T400").waitFor();
+  await expect.poll(() => page.mouse.wheel(0, 100_000).then(() => card(page, "T400").count())).toBe(1);
 
   await page.keyboard.press("/");
   await expect.poll(() => page.locator(":focus").getAttribute("id")).toBe("search");

@@ -70,7 +70,7 @@ test("without node-pty the terminal is read-only, and says so", async () => {
 
 test("a dead agent's last words can be read where it is listed, and it is resumed from there", async () => {
   const box = crew();
-  script(box, "T1", "echo Out of memory; exit 3", HOLD);
+  script(box, "T1", "echo Starting; echo Out of memory; exit 3", HOLD);
   await box.team("dispatch", "T1");
   const { page, visit } = await open(box);
   await visit("needs");
