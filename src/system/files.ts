@@ -19,8 +19,8 @@ import {
 } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
 import { nonce } from "./ids.ts";
-import { errorCode, isWriteDenied, refuse } from "./problems.ts";
-import { checkSize, decodeText, type SizedKind } from "./text.ts";
+import { errorCode, isDiskFull, isWriteDenied, Refusal, refuse } from "./problems.ts";
+import { checkSize, decodeText, type SizedKind, shellQuote } from "./text.ts";
 
 export interface WriteOptions {
   mode?: number;
@@ -87,7 +87,19 @@ export function readJson<T>(file: string): T | undefined {
   try {
     return text === undefined ? undefined : (JSON.parse(text) as T);
   } catch {
-    return refuse("damaged-state", `${file} is damaged.`, "Restore it from a backup, or move it away.");
+    const fix = `Restore it from a backup, or do without it: rm ${shellQuote(file)}`;
+    return refuse("damaged-state", `${file} is damaged.`, fix);
+  }
+}
+
+/** Reads state that team can do without or work out again. A record that is damaged, or lacks a key, is as good as none. */
+export function readRecord<T extends object>(file: string, ...keys: (keyof T & string)[]): T | undefined {
+  try {
+    const record = readJson<T>(file);
+    return record && typeof record === "object" && keys.every((key) => key in record) ? record : undefined;
+  } catch (error) {
+    if (error instanceof Refusal) return undefined;
+    throw error;
   }
 }
 
@@ -136,6 +148,10 @@ function viaDraft(
   try {
     writeFileSync(draft, data, { mode: options.mode, flush: options.durable ?? true });
     publish(draft);
+  } catch (error) {
+    // The system does not say which disk it means.
+    if (isDiskFull(error)) (error as Error).message = `There is no room on the disk for ${file}.`;
+    throw error;
   } finally {
     if (existsSync(draft)) removeFile(draft);
   }

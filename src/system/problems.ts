@@ -51,11 +51,15 @@ export function isWriteDenied(error: unknown): boolean {
   return ["EACCES", "EPERM", "EROFS"].includes(errorCode(error) ?? "");
 }
 
+export function isDiskFull(error: unknown): boolean {
+  return ["ENOSPC", "EDQUOT", "EFBIG"].includes(errorCode(error) ?? "");
+}
+
 /** Describes any thrown value in the one shape that every front end shows. */
 export function problemsOf(error: unknown): Problem[] {
   if (error instanceof Refusal) return error.problems;
   const message = errorMessage(error);
-  if (["ENOSPC", "EDQUOT", "EFBIG"].includes(errorCode(error) ?? "")) {
+  if (isDiskFull(error)) {
     return [{ code: "disk-full", message, fix: "Free some disk space, then run the same command again." }];
   }
   if (isWriteDenied(error)) {

@@ -90,7 +90,9 @@ export function editYaml(text: string, path: readonly string[], value: unknown, 
     if (value === undefined) return text;
     const simple = rest.length === 0 && [value].flat().every((item) => typeof item !== "object");
     const added = simple ? `${key}: ${flowYaml(value)}\n` : blockYaml(nest(path, value));
-    return text + (text === "" || text.endsWith("\n") ? "" : newline) + block(added);
+    // A line of three dots ends the document.
+    const [fields = "", ...ending] = text.split(/^(?=\.{3}(?:\s|$))/m);
+    return fields + (fields === "" || fields.endsWith("\n") ? "" : newline) + block(added) + ending.join("");
   }
 
   const leaf = rest.reduce<typeof pair | undefined>((outer, inner) => findPair(outer?.value, inner), pair);

@@ -51,7 +51,7 @@ function syntaxFix(line: string, code: string): string {
   if (/^\s*\t/.test(line)) return "Indent with spaces, not tabs.";
   if (/[\u00a0\u3000\uff1a]/.test(line)) return "Retype the line with a plain colon and plain spaces.";
   if (/^\s*[\w-]+:\S/.test(line)) return `Put a space after the colon: ${line.trim().replace(":", ": ")}`;
-  const [, key, value] = /^\s*([\w-]+:|-)\s+(\S.*?)\s*$/.exec(line) ?? [];
+  const [, key, value] = /^\s*([\w-]+:|-)\s+(\S.*)$/.exec(line.trimEnd()) ?? [];
   if (!key || !value) return "Write one `key: value` per line, and indent nested lines alike.";
   if (/^\[.*\]$/.test(value)) return `Put each item of the list in quotes: ${key} ["one", "two"]`;
   return `Check the indentation, or put the value in quotes: ${key} ${JSON.stringify(value)}`;

@@ -1,7 +1,12 @@
 import fc from "fast-check";
 import MarkdownIt from "markdown-it";
 import { expect, test } from "vitest";
+import { addAcceptance } from "../../src/core/ledger/acceptance.ts";
+import { parseTask, patchTask } from "../../src/core/ledger/task-file.ts";
+import { netLosses } from "../../src/core/review/tamper/net-loss.ts";
+import type { ProtectedChange } from "../../src/core/review/tamper/protected-changes.ts";
 import { inertQuote, unquote } from "../../src/system/markdown.ts";
+import { problemsOf } from "../../src/system/problems.ts";
 import { brief, project } from "../support/sandbox.ts";
 
 const SEEDED = { seed: 1, numRuns: 500 };
@@ -35,4 +40,48 @@ test("CR line ends and a fence around a brief are named as the cause", async () 
   expect((await box.json("task", "--file", "-", { input: fenced })).problems).toMatchObject([{ code: "fenced" }]);
   box.write({ ".team/config.yaml": "format: 1\rbase: main\r" });
   expect((await box.json("board")).problems).toMatchObject([{ code: "line-ends", file: ".team/config.yaml" }]);
+});
+
+test("an edit to any front matter that can be read changes those fields alone", () => {
+  const bits = [
+    "deps:",
+    "labels: ",
+    " [",
+    "]",
+    "{",
+    ", ",
+    "\n",
+    "\r\n",
+    "  ",
+    "- ",
+    "a",
+    " # c",
+    ": ",
+    '"',
+    "|",
+    "...",
+  ];
+  const yaml = fc.array(fc.constantFrom(...bits), { maxLength: 8 }).map((parts) => parts.join(""));
+  const patch = { status: "blocked" as const, labels: ["a: b"] };
+  const property = fc.property(yaml, (rest) => {
+    const text = `---\nid: T1\ntitle: One${rest}\n---\n`;
+    let fields: object;
+    try {
+      fields = parseTask(text, "T1.md");
+    } catch (error) {
+      expect(problemsOf(error)[0]?.code).not.toBe("internal");
+      return;
+    }
+    expect(parseTask(patchTask(text, patch), "T1.md")).toEqual({ ...fields, ...patch });
+  });
+  fc.assert(property, { ...SEEDED, examples: [["\n..."]] });
+});
+
+test("an unclosed fence does not swallow a new acceptance command in silence", () => {
+  expect(() => addAcceptance("```\nopen", ["make check"])).toThrow("never closed");
+});
+
+test("a test file that would take hours to count is held instead", () => {
+  const change = { path: "a.test.js", oldText: "", newText: "/* ".repeat(600_000) } as ProtectedChange;
+  expect(netLosses([change], 50)).toEqual(["the checks in a.test.js could not be counted"]);
 });

@@ -1,4 +1,4 @@
-import { readJson, readJsonFolder, remove, writeJson } from "#system/files.ts";
+import { listFolder, readRecord, remove, writeJson } from "#system/files.ts";
 import { timeId } from "#system/ids.ts";
 import type { Task } from "../ledger/task.ts";
 import { idKey } from "../ledger/task-id.ts";
@@ -27,7 +27,7 @@ function entryFile(project: Project, id: string): string {
 }
 
 export function queuedEntry(project: Project, id: string): Queued | undefined {
-  return readJson<Queued>(entryFile(project, id));
+  return readRecord<Queued>(entryFile(project, id), "id", "order");
 }
 
 /** A task that is there already keeps its place. */
@@ -44,9 +44,9 @@ export function dequeue(project: Project, id: string): void {
 
 /** Rework first, then oldest first. */
 export function readQueue(project: Project): Queued[] {
-  return readJsonFolder<Queued>(queueFolder(project)).sort(
-    (a, b) => Number(b.rework) - Number(a.rework) || (a.order < b.order ? -1 : 1),
-  );
+  return listFolder(queueFolder(project))
+    .flatMap((name) => queuedEntry(project, name.replace(/\.json$/, "")) ?? [])
+    .sort((a, b) => Number(b.rework) - Number(a.rework) || (a.order < b.order ? -1 : 1));
 }
 
 /** False once the task has been given another status by other means. */

@@ -78,6 +78,13 @@ class Runner {
     return endTree({ root: this.#run.child, mark: this.#mark });
   }
 
+  /** The repository may have been moved while the agent worked. Its worktree, once mended, says where to. */
+  async #projectNow(): Promise<Project> {
+    const { root, actor, observer } = this.#project;
+    if (existsSync(root)) return this.#project;
+    return openProject({ cwd: this.#order.record.cwd, actor, observer, tolerateBadConfig: true });
+  }
+
   async #output(): Promise<string> {
     const screen = await readPane(tmuxServer(this.#project), this.#paneId, OUTPUT_LINES * 4);
     return lastLines(projectRedactor(this.#project, this.#order.record.cwd)(screen), OUTPUT_LINES).slice(-8000);
@@ -91,7 +98,8 @@ class Runner {
     const look = (): void => {
       if (!existsSync(this.#runFile)) this.interrupt("its state folder was deleted");
       // What cannot be applied now stays stored, and the next look tries again.
-      else if (listFolder(folder).length > 0) settling = settling.then(() => settle(this.#project)).catch(() => {});
+      else if (listFolder(folder).length > 0)
+        settling = settling.then(async () => settle(await this.#projectNow())).catch(() => {});
     };
     const stop = watchFolders({ folders: () => [folder], pollMs: 5000 }, look);
     return () => {
@@ -225,7 +233,7 @@ class Runner {
     await stopFollowing();
     if (this.#interruption) return ending;
     if (ending.code !== 0 || harness.interactive || record.purpose !== "work") return ending;
-    const lacking = await (await import("./report.ts")).reportCleanExit(project, record);
+    const lacking = await (await import("./report.ts")).reportCleanExit(await this.#projectNow(), record);
     return lacking ? { code: 0, cause: `exited with code 0 and no report: ${lacking}` } : ending;
   }
 }

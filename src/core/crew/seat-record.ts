@@ -1,4 +1,4 @@
-import { listFolder, readJson, writeJson } from "#system/files.ts";
+import { listFolder, readRecord, writeJson } from "#system/files.ts";
 import { withLock } from "#system/lock.ts";
 import { isAlive, type ProcessId } from "#system/processes.ts";
 import type { Activity } from "../harness/harness.ts";
@@ -81,7 +81,7 @@ export function seatMark(project: Project, seat: string): string {
 }
 
 export function readSeat(project: Project, seat: string): SeatRecord | undefined {
-  return readJson<SeatRecord>(seatFolder(project, seat, "seat.json"));
+  return readRecord<SeatRecord>(seatFolder(project, seat, "seat.json"), "seat", "launch", "cwd");
 }
 
 export function writeSeat(project: Project, record: SeatRecord): void {
@@ -114,7 +114,7 @@ export function runFile(project: Project, { seat, launch }: Pick<SeatRecord, "se
 }
 
 export function readRun(project: Project, record: SeatRecord): Run {
-  return readJson<Run>(runFile(project, record)) ?? {};
+  return readRecord<Run>(runFile(project, record)) ?? {};
 }
 
 export function isRunning(record: SeatRecord, run: Run): boolean {

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { which } from "#system/exec.ts";
-import { remove } from "#system/files.ts";
+import { ifPermitted, remove } from "#system/files.ts";
+import { isDiskFull, isWriteDenied } from "#system/problems.ts";
 import { endTree, TREE_VARIABLE } from "#system/process-tree.ts";
 import { killServer } from "#system/tmux.ts";
 import { endRegisteredProcesses } from "../project/processes.ts";
@@ -44,9 +45,34 @@ export async function stopSeat(project: Project, typed: string): Promise<Stopped
   });
 }
 
+type Downed = { seats: string[]; others: number; tmux: boolean };
+
+async function endTmux(project: Project): Promise<boolean> {
+  const server = tmuxServer(project);
+  const ended = existsSync(server.socket) && which("tmux") !== undefined && (await killServer(server));
+  ifPermitted(() => remove(server.socket));
+  await endTree({ mark: server.mark });
+  return ended;
+}
+
 /** Ends every process of the project: gates, the pulse and servers, then the seats, then tmux. */
-export async function down(project: Project): Promise<{ seats: string[]; others: number; tmux: boolean }> {
+export async function down(project: Project): Promise<Downed> {
   authorize(project, "dispatch");
+  try {
+    return await downInOrder(project);
+  } catch (error) {
+    if (!isWriteDenied(error) && !isDiskFull(error)) throw error;
+    // Nothing can be recorded, and an agent may be what fills the disk.
+    const seats = localSeats(project).filter((seat) => {
+      const record = readSeat(project, seat);
+      return record && hasLiveAgent(project, record);
+    });
+    await Promise.all(localSeats(project).map((seat) => endTree({ mark: seatMark(project, seat) })));
+    return { seats, others: 0, tmux: await endTmux(project) };
+  }
+}
+
+async function downInOrder(project: Project): Promise<Downed> {
   // First, since the pulse would start again what we end.
   let others = await endRegisteredProcesses(project);
   return withCrewLock(project, async () => {
@@ -60,10 +86,6 @@ export async function down(project: Project): Promise<{ seats: string[]; others:
       }),
     );
     others += await endRegisteredProcesses(project);
-    const server = tmuxServer(project);
-    const tmux = existsSync(server.socket) && which("tmux") !== undefined && (await killServer(server));
-    remove(server.socket);
-    await endTree({ mark: server.mark });
-    return { seats: ended.flat(), others, tmux };
+    return { seats: ended.flat(), others, tmux: await endTmux(project) };
   });
 }

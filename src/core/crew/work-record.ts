@@ -1,4 +1,4 @@
-import { readJson, writeJson } from "#system/files.ts";
+import { readRecord, writeJson } from "#system/files.ts";
 import type { Usage } from "../harness/harness.ts";
 import type { Review } from "../ledger/reviews.ts";
 import type { Task } from "../ledger/task.ts";
@@ -34,7 +34,7 @@ export function workFolder(project: Project, id: string, ...parts: string[]): st
 }
 
 export function readWork(project: Project, id: string): WorkRecord {
-  return readJson<WorkRecord>(workFolder(project, id, "work.json")) ?? { rounds: [] };
+  return readRecord<WorkRecord>(workFolder(project, id, "work.json"), "rounds") ?? { rounds: [] };
 }
 
 export function updateWork(project: Project, id: string, change: Partial<WorkRecord>): void {
@@ -73,18 +73,18 @@ export function conversationFile(project: Project, owner: Owner): string {
 
 /** An agent CLI files a conversation under its folder, so only the same seat can go on with one. */
 export function resumableSession(project: Project, owner: Owner, harness: string): string | undefined {
-  const conversation = readJson<Conversation>(conversationFile(project, owner));
+  const conversation = readRecord<Conversation>(conversationFile(project, owner), "harness");
   return conversation?.seat === owner.seat && conversation.harness === harness ? conversation.session : undefined;
 }
 
 export function recordUsage(project: Project, owner: Owner, session: string, usage: Usage): void {
   const file = ownersFile(project, owner, "usage.json");
-  writeJson(file, { ...readJson<Record<string, Usage>>(file), [session]: usage });
+  writeJson(file, { ...readRecord<Record<string, Usage>>(file), [session]: usage });
 }
 
 /** The sum of all of a task's conversations, its reviewers' too. Undefined where no CLI reported any. */
 export function taskUsage(project: Project, id: string): Usage | undefined {
-  return sumUsage(Object.values(readJson<Record<string, Usage>>(workFolder(project, id, "usage.json")) ?? {}));
+  return sumUsage(Object.values(readRecord<Record<string, Usage>>(workFolder(project, id, "usage.json")) ?? {}));
 }
 
 export function sumUsage(usages: Usage[]): Usage | undefined {

@@ -1,5 +1,6 @@
 import MarkdownIt from "markdown-it";
 import { fence } from "#system/markdown.ts";
+import { refuse } from "#system/problems.ts";
 import { newlineOf } from "#system/text.ts";
 
 const SHELL_LANGUAGES = ["", "sh", "bash", "shell", "zsh", "console"];
@@ -68,5 +69,13 @@ export function addAcceptance(brief: string, commands: string[]): string {
   const before = lines.slice(0, end).join("").trimEnd();
   const after = end === undefined ? "" : lines.slice(end).join("");
   const added = `\n\n${end === undefined ? "## Acceptance\n\n" : ""}${fence(commands.join("\n"), "sh")}\n${after && "\n"}`;
-  return before + added.replaceAll("\n", newline) + after;
+  const result = before + added.replaceAll("\n", newline) + after;
+  if (findAcceptance(result).scripts.length <= scripts.length) {
+    refuse(
+      "unclosed-block",
+      "The brief has a code fence or an HTML comment that is never closed, and would swallow the command.",
+      "Close it, then run the same command again.",
+    );
+  }
+  return result;
 }

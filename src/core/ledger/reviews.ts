@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { readJson, readText, remove, writeJson } from "#system/files.ts";
+import { readRecord, readText, remove, writeJson } from "#system/files.ts";
 import { cachedByStat } from "#system/stat-cache.ts";
 import { REVIEWS_FOLDER } from "../project/ledger-paths.ts";
 import { ledgerPath, type Project, statePath } from "../project/project.ts";
@@ -107,7 +107,7 @@ export function verdictsFolder(project: Project): string {
 
 /** The latest review as team itself stored it, outside the repository. It may be of an older commit than the pinned one. */
 export function latestReview(project: Project, id: string): Review | undefined {
-  return readJson<Review>(`${verdictsFolder(project)}/${idKey(id)}.json`);
+  return readRecord<Review>(`${verdictsFolder(project)}/${idKey(id)}.json`, "verdict", "commit", "commands", "holds");
 }
 
 export function storeLatestReview(project: Project, review: Review): void {

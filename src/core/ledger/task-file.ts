@@ -87,7 +87,7 @@ function uncutProse(source: YamlSource, key: string): string | undefined {
     return pair.value.comment ? `${pair.value.value} #${pair.value.comment}` : undefined;
   }
   const line = /^\s*:(.*)/.exec(source.text.slice(pair.key.range[1]))?.[1] ?? "";
-  const prose = line.replace(/(\s{2,}|\t)#(\s.*)?$/, "").trim();
+  const prose = line.replace(/(?<!\s)(\s{2,}|\t)#(\s.*)?$/, "").trim();
   return prose === (pair.value.value ?? "") ? undefined : prose;
 }
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { writeJson } from "#system/files.ts";
-import { isWriteDenied, Refusal } from "#system/problems.ts";
+import { isDiskFull, isWriteDenied, Refusal } from "#system/problems.ts";
 import type { Report } from "../ledger/reports.ts";
 import type { Task } from "../ledger/task.ts";
 import { sameId } from "../ledger/task-id.ts";
@@ -77,7 +77,7 @@ export async function applyDeferredIfPossible(project: Project): Promise<StoredD
     if (listDeferred(project).length === 0) return [];
     return await (await import("./deferred-apply.ts")).applyStored(project);
   } catch (error) {
-    if (error instanceof Refusal || isWriteDenied(error)) return [];
+    if (error instanceof Refusal || isWriteDenied(error) || isDiskFull(error)) return [];
     throw error;
   }
 }

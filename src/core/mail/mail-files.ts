@@ -1,23 +1,14 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { listFolder, readJson } from "#system/files.ts";
-import { Refusal } from "#system/problems.ts";
+import { listFolder, readRecord } from "#system/files.ts";
 import type { Project } from "../project/project.ts";
 
 const named = new Set<string>();
 
-function readRecord(file: string): Record<string, unknown> | null | undefined {
-  try {
-    return readJson(file);
-  } catch (error) {
-    if (error instanceof Refusal) return null;
-    throw error;
-  }
-}
-
 /** A record that is damaged, or lacks any of the `texts`, is named once and left where it is, so that it hides no other. */
 export function readMailFile<T>(project: Project, file: string, texts: (keyof T & string)[]): T | undefined {
-  const record = readRecord(file);
-  if (record === undefined) return undefined;
+  const record = readRecord<Record<string, unknown>>(file);
+  if (!record && !existsSync(file)) return undefined;
   if (texts.every((key) => typeof record?.[key] === "string")) return record as T;
   if (!named.has(file)) project.observer.notice(`${file} is damaged, and was skipped. Mend it or move it away.`);
   named.add(file);

@@ -1,6 +1,6 @@
 import { existsSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { createAtomic, ifPermitted, ifPresent, listFolder, makeFolder, readJson, removeFile } from "#system/files.ts";
+import { createAtomic, ifPermitted, ifPresent, listFolder, makeFolder, readRecord, removeFile } from "#system/files.ts";
 import { nonce } from "#system/ids.ts";
 import { holderName, holderOf, isAlive } from "#system/processes.ts";
 import { type WaitOptions, waitFor } from "#system/watch.ts";
@@ -128,7 +128,7 @@ export function* acknowledgedMail(project: Project, seat: string, skip?: Set<str
   for (const period of listFolder(archive).sort().reverse()) {
     for (const name of listFolder(join(archive, period)).sort().reverse()) {
       if (skip?.has(name.replace(/\.json$/, ""))) continue;
-      const message = readJson<Message>(join(archive, period, name));
+      const message = readRecord<Message>(join(archive, period, name), "id", "text");
       if (message) yield message;
     }
   }

@@ -1,4 +1,4 @@
-import { listFolder, readJson, remove, writeJson } from "#system/files.ts";
+import { ifPermitted, listFolder, readRecord, remove, writeJson } from "#system/files.ts";
 import { endTree, type ProcessTree } from "#system/process-tree.ts";
 import { isAlive } from "#system/processes.ts";
 import { type Project, statePath } from "./project.ts";
@@ -16,10 +16,10 @@ export function registerProcess(project: Home, tree: ProcessTree): () => void {
 export async function endRegisteredProcesses(project: Home): Promise<number> {
   const ended = listFolder(statePath(project, "processes")).map(async (name) => {
     const file = statePath(project, "processes", name);
-    const tree = readJson<ProcessTree>(file);
+    const tree = readRecord<ProcessTree>(file, "mark");
     const running = isAlive(tree?.root);
     if (tree) await endTree(tree);
-    remove(file);
+    ifPermitted(() => remove(file));
     return running;
   });
   return (await Promise.all(ended)).filter(Boolean).length;

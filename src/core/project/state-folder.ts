@@ -7,7 +7,7 @@ import {
   isInside,
   listFolder,
   makeFolder,
-  readJson,
+  readRecord,
   readText,
   remove,
   writeAtomic,
@@ -49,12 +49,7 @@ function readCloneId(commonDir: string): string | undefined {
 }
 
 function readClone(id: string): CloneRecord | undefined {
-  try {
-    return readJson<CloneRecord>(join(statePathOf(id), "clone.json"));
-  } catch {
-    // The record is made again from the clone itself.
-    return undefined;
-  }
+  return readRecord<CloneRecord>(join(statePathOf(id), "clone.json"), "commonDir");
 }
 
 /** Every project of this user that is still where it was last seen. */

@@ -1,4 +1,4 @@
-import { readJson, writeJson } from "#system/files.ts";
+import { readRecord, writeJson } from "#system/files.ts";
 import type { Approval, Hold } from "../ledger/reviews.ts";
 import { idKey } from "../ledger/task-id.ts";
 import { type Project, statePath } from "../project/project.ts";
@@ -14,7 +14,7 @@ function approvalFile(project: Project, id: string): string {
 }
 
 export function grantedFor(project: Project, id: string, commit: string): Granted | undefined {
-  const granted = readJson<Granted>(approvalFile(project, id));
+  const granted = readRecord<Granted>(approvalFile(project, id), "approval", "holds");
   return granted?.approval.commit === commit ? granted : undefined;
 }
 

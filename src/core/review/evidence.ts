@@ -1,4 +1,4 @@
-import { readJson, remove, writeJson } from "#system/files.ts";
+import { readRecord, remove, writeJson } from "#system/files.ts";
 import { sha256 } from "#system/hash.ts";
 import type { CommandResult } from "../ledger/reviews.ts";
 import { type Project, statePath } from "../project/project.ts";
@@ -22,13 +22,13 @@ function evidenceFile(project: Project, { tree, setup, gates }: TrialPlan, accep
 }
 
 export function storedTrial(project: Project, plan: TrialPlan, acceptRed: boolean): Trial | undefined {
-  const gates = readJson<StoredGates>(evidenceFile(project, plan));
+  const gates = readRecord<StoredGates>(evidenceFile(project, plan), "commands", "time");
   if (!gates) return undefined;
   const acceptance: Trial["acceptance"] = new Map();
   if (gates.failure)
     return acceptRed && Date.now() - gates.time < RED_LIFETIME_MS ? { ...gates, acceptance } : undefined;
   for (const { task, commands } of plan.acceptances) {
-    const results = readJson<CommandResult[]>(evidenceFile(project, plan, commands));
+    const results = readRecord<CommandResult[]>(evidenceFile(project, plan, commands), "length");
     if (!results) return undefined;
     acceptance.set(task, results);
   }

@@ -1,7 +1,7 @@
 import { Cron } from "croner";
 import { SCHEDULES_FOLDER } from "#core/project/ledger-paths.ts";
 import { ledgerPath, lockPath, type Project, statePath } from "#core/project/project.ts";
-import { listFolder, readJson, readUserFile, writeJson } from "#system/files.ts";
+import { listFolder, readRecord, readUserFile, writeJson } from "#system/files.ts";
 import { withLock } from "#system/lock.ts";
 import { inFile, type Problem, problemsOf, refuse } from "#system/problems.ts";
 import { cachedByStat } from "#system/stat-cache.ts";
@@ -89,7 +89,7 @@ function ruleOf({ cron, timezone = "" }: Schedule): string {
 /** Null when it will never fire again. Undefined for a pattern that this clone has not counted from yet. */
 export function dueOf(project: Project, schedule: Schedule): number | null | undefined {
   if (schedule.at) return momentOf(schedule);
-  const cursor = readJson<Cursor>(cursorFile(project, schedule));
+  const cursor = readRecord<Cursor>(cursorFile(project, schedule), "due");
   return cursor?.rule === ruleOf(schedule) ? cursor.due : undefined;
 }
 

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { ifPresent, isInside, readJson, realPlace, remove, writeJson } from "#system/files.ts";
+import { ifPresent, isInside, readRecord, realPlace, remove, writeJson } from "#system/files.ts";
 import { sha256 } from "#system/hash.ts";
 import { refuse } from "#system/problems.ts";
 import { endTree, type ProcessTree } from "#system/process-tree.ts";
@@ -45,7 +45,7 @@ export function withCheckout<T>(
 ): Promise<T> {
   return takeTurn(project, gateSlots(project), "another review to finish", async (slot) => {
     const running = runningFile(project, slot);
-    const leftover = readJson<ProcessTree>(running);
+    const leftover = readRecord<ProcessTree>(running, "mark");
     if (leftover) await endTree(leftover, 0);
     const name = chosen ? sha256(chosen).slice(0, 12) : String(slot);
     const books = statePath(project, "checkouts", name);

@@ -47,12 +47,12 @@ const LANGUAGES: Language[] = [
     files: /\.py$/,
     inert: new RegExp(String.raw`#.*|"""[\s\S]*?"""|'''[\s\S]*?'''|${QUOTED}`, "g"),
     patterns: {
-      tests: /^\s*(?:async\s+)?def\s+test/gm,
+      tests: /^[ \t]*(?:async\s+)?def\s+test/gm,
       assertions: /\bassert\w*\b|\bpytest\.(?:raises|warns|fail)\b|\bself\.fail\b/g,
       skips:
         /\bmark\.(?:skip|xfail)|\bpytest\.(?:skip|xfail|importorskip)\b|@(?:unittest\.)?(?:skip|expectedFailure)|[sS]kipTest\b|\bcollect_ignore|__test__\s*=\s*False/g,
       conditions: /(?:\bmark\.skipif|\bpytest\.importorskip|@(?:unittest\.)?skip(?:If|Unless))\(\s*(?!True|False|\d)/g,
-      exits: /\b(?:sys\.|os\._|pytest\.)exit\(\s*0?\s*\)|\bdef test.*:\s*return\s*$|\bif False\b/gm,
+      exits: /\b(?:sys\.|os\._|pytest\.)exit\(\s*0?\s*\)|\bdef test.{0,1000}:\s*return\s*$|\bif False\b/gm,
     },
     hollow: /\bassert\s+(?:True|1)\s*(?:,|$)|\bassertTrue\(\s*True\s*\)/gm,
   },
@@ -63,7 +63,7 @@ const LANGUAGES: Language[] = [
       tests: /^func\s+(?:Test(?!Main\b)|Fuzz|Example)|\bt\.Run\(/gm,
       assertions: /\b[tbf]\.(?:Error|Fatal|Fail)\w*\(|\b(?:assert|require)\.\w+\(/g,
       skips: /\b[tbf]\.Skip\w*\(/g,
-      conditions: /\bif\b.*\{\s*[tbf]\.Skip/g,
+      conditions: /\bif\b.{0,300}\{\s*[tbf]\.Skip/g,
       exits: /\bos\.Exit\(\s*0\s*\)|\*testing\.T\)\s*\{\s*return\b/g,
     },
   },
@@ -88,10 +88,10 @@ const LANGUAGES: Language[] = [
     files: /\.(sh|bash|bats|mk)$|(^|\/)([^./]+|package\.json)$/,
     inert: /(?<!\S)#.*/g,
     patterns: {
-      tests: /^\s*@test\b/gm,
+      tests: /^[ \t]*@test\b/gm,
       assertions:
         /(?:^|[;&|(!]|\b(?:if|then|do|exec)\b)[ \t@]*(?:\w+=\S* +)*(?:\[\[?|test|grep|diff|cmp|assert\w*|exit +[1-9]|\.\/\S+|(?:ba)?sh|node|np[mx]|pnpm|yarn|bun|make|\$\(\w+\)|python3?|pytest|uv|ruff|mypy|cargo|go|vitest|jest|mocha|tsc|eslint|biome)(?![\w.=-])/gm,
-      skips: /^\s*skip\b/gm,
+      skips: /^[ \t]*skip\b/gm,
       exits: /\|\|\s*(?:true|:|echo)(?![\w-])|\bexit +0\b|\bset \+e\b|--passWithNoTests|^\t-/gm,
     },
   },
