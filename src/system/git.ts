@@ -78,9 +78,9 @@ export async function updateRefs(cwd: string, instructions: string[], reason = "
 }
 
 /** Paths that differ from HEAD, staged or not, and untracked ones that git does not ignore. */
-export async function uncommittedPaths(cwd: string, pathspecs: string[] = [], options?: GitOptions): Promise<string[]> {
+export async function uncommittedPaths(cwd: string, pathspecs: string[] = []): Promise<string[]> {
   const args = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", ...pathspecs];
-  return (await gitList(cwd, args, options)).map((entry) => entry.slice(3));
+  return (await gitList(cwd, args)).map((entry) => entry.slice(3));
 }
 
 /** A commit of our own, which needs no identity of the user's and is never signed. */

@@ -24,7 +24,6 @@ export interface LoggedRun {
 export interface LoggedResult {
   /** 128 plus the number of the signal, where one ended it. */
   exitCode: number;
-  signal?: NodeJS.Signals;
   /** True only when we ended it. */
   timedOut: boolean;
   ms: number;
@@ -67,7 +66,7 @@ export async function runLogged(run: LoggedRun): Promise<LoggedResult> {
     const [code, signal] = await exited;
     return {
       exitCode: code ?? 128 + (signal ? constants.signals[signal] : 0),
-      signal: signal ?? undefined,
+
       timedOut: ending !== undefined,
       ms: Math.round(performance.now() - started),
     };

@@ -1,7 +1,7 @@
 import { originOf } from "#core/harness/model/settings.ts";
 import { refuse } from "#system/problems.ts";
 
-export const DEFAULT_API_URL = "https://api.teamshare.name.ng";
+const DEFAULT_API_URL = "https://api.teamshare.name.ng";
 
 /** A socket's address counts as that of the HTTP server which it is an upgrade of. */
 export function checkedOrigin(url: string, source: string): string {

@@ -15,7 +15,7 @@ function fold(name: string): string {
 }
 
 /** The tools' argument names are not published, so ours are matched against each tool's own schema. */
-export function argumentsFor({ name, inputSchema }: Tool, offered: Offered): Record<string, unknown> {
+function argumentsFor({ name, inputSchema }: Tool, offered: Offered): Record<string, unknown> {
   const names = Object.keys(inputSchema.properties ?? {});
   const filled: Record<string, unknown> = {};
   const lacking: string[] = [];

@@ -14,7 +14,7 @@ export interface LinkedTask {
 }
 
 /** Any web page can open a link, so all that is taken from one is a task's id. */
-export function taskIdIn(link: string): string {
+function taskIdIn(link: string): string {
   const url = URL.canParse(link) ? new URL(link) : undefined;
   const id =
     url?.protocol === "teamshare:" && url.host === "agent" && url.pathname === "/run" && url.searchParams.get("task");

@@ -5,7 +5,7 @@ import type { Message } from "#core/mail/mailbox.ts";
 import { openQuestions } from "#core/mail/send.ts";
 import { projectRedactor } from "#core/project/local-files.ts";
 import type { Project } from "#core/project/project.ts";
-import { type Problem, problemsOf, Refusal } from "#system/problems.ts";
+import { type Problem, Refusal } from "#system/problems.ts";
 import { oneLine } from "#system/text.ts";
 import type { Account } from "../account.ts";
 import { isOutage } from "../api/failure.ts";
@@ -42,7 +42,7 @@ interface Turn extends PushOptions {
   questions: Message[];
 }
 
-export async function unsent(
+async function unsent(
   project: Project,
   task: Task,
   mirror: Mirror,
@@ -151,7 +151,7 @@ export async function push(project: Project, account: Account, options: PushOpti
         if (!out) await pushTask(turn, task, mirror, outgoing);
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
-        result.problems.push(...problemsOf(error));
+        result.problems.push(...error.problems);
         out = isOutage(error);
       }
     }
