@@ -1,14 +1,11 @@
 import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { hookEvents, RECORD } from "../support/hooks.ts";
+import { pmMail } from "../support/mail.ts";
 import { canConfine, confined } from "../support/read-only.ts";
 import { project, type Sandbox } from "../support/sandbox.ts";
 import { submit } from "../support/submit.ts";
 import { COMMIT, crew, HOLD, SCRIPTED, script, work, written } from "../support/worker.ts";
-
-async function pmMail(box: Sandbox): Promise<string[]> {
-  return (await box.json("inbox", "--as", "pm")).messages.map(({ text }: { text: string }) => text);
-}
 
 const drained = (box: Sandbox) => expect.poll(() => readdirSync(box.state("hooks/queue"))).toEqual([]);
 

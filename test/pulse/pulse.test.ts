@@ -2,6 +2,7 @@ import { cpSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readProc } from "../../src/system/processes.ts";
+import { pmMail } from "../support/mail.ts";
 import { type Sandbox, TEAM } from "../support/sandbox.ts";
 import { counted, gateRuns, landedOn, submit } from "../support/submit.ts";
 import { COMMIT, crew, HOLD, promptOf, release, SCRIPTED, script } from "../support/worker.ts";
@@ -11,10 +12,6 @@ const GATES = { gates: [counted("test ! -e bad")] };
 /** What the pulse has logged, which costs no process to read. */
 function logged(box: Sandbox) {
   return expect.poll(() => box.read(box.state("logs/pulse.log")));
-}
-
-async function pmMail(box: Sandbox) {
-  return (await box.json("inbox", "--as", "pm")).messages.map(({ text }) => text);
 }
 
 test("the pulse reviews, returns, resumes and starts what is queued, and wakes the PM once after standby", async () => {

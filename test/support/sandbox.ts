@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { onTestFinished } from "vitest";
 import { stringify } from "yaml";
+import { sendSignal } from "../../src/system/process-tree.ts";
 import { listProcesses, readProc } from "../../src/system/processes.ts";
 
 export const TEAM = join(import.meta.dirname, "../../bin/team.mjs");
@@ -165,13 +166,7 @@ export class Sandbox {
 
   async dispose() {
     if (process.platform !== "linux" && existsSync(this.root)) await this.team("down");
-    for (const { pid } of this.processes()) {
-      try {
-        process.kill(pid, "SIGKILL");
-      } catch {
-        // It has ended since it was listed.
-      }
-    }
+    for (const { pid } of this.processes()) sendSignal(pid, "SIGKILL");
     rmSync(this.dir, { recursive: true, force: true, maxRetries: 10 });
   }
 }

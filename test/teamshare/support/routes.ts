@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Row, Store } from "./store.ts";
 
-export class Rejection extends Error {
+class Rejection extends Error {
   readonly status: number;
   readonly code: string;
 

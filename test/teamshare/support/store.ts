@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 // biome-ignore lint/suspicious/noExplicitAny: rows are whatever a test puts there
 export type Row = Record<string, any>;
 
-export const CAPABILITIES = `tasks:read tasks:create tasks:update comments:create chat:read chat:write documents:read
+const CAPABILITIES = `tasks:read tasks:create tasks:update comments:create chat:read chat:write documents:read
   search projects:read`.split(/\s+/);
 
 export const HUMAN = { id: randomUUID(), name: "Owner", kind: "human" };
