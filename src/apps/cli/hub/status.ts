@@ -53,7 +53,7 @@ async function settings(project: Project, options: { name?: string; publicUrl?: 
 }
 
 export function registerStatus(hub: Command): void {
-  hub.command("status", { isDefault: true }).description("show the hub at a glance").action(reading(status));
+  hub.command("status").description("show the hub at a glance").action(reading(status));
   hub.command("agents").description("list every seat, with its presence").action(reading(agents));
   hub
     .command("settings")

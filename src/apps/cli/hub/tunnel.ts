@@ -28,7 +28,7 @@ async function run(project: Project): Promise<never> {
 
 export function registerTunnel(hub: Command): void {
   const tunnel = hub.command("tunnel").description("a public address for cloud agents, through cloudflared");
-  tunnel.command("status", { isDefault: true }).description("show the tunnel's address").action(reading(status));
+  tunnel.command("status").description("show the tunnel's address").action(reading(status));
   tunnel.command("start").description("open the tunnel").action(reading(start));
   tunnel.command("stop").description("close the tunnel").action(reading(stop));
   tunnel.command("run", { hidden: true }).action(reading(run));
