@@ -32,6 +32,8 @@ test("each device is told once what is new in its categories, redacted, across a
   );
   const env = { DEPLOY_TOKEN: "s3cr3t-t0ken-value" };
   const [phone, tablet] = await Promise.all([pushDevice(), pushDevice()]);
+  const other = project({}, task("X1", {}));
+  await other.ok("note", "X1", "Known to this machine now.", { env: { TEAM_HOME: box.env.TEAM_HOME } });
   const { push, call, server } = await servePush(box, { env });
   await push("subscribe", { subscription: phone.subscription });
   await push("subscribe", { subscription: tablet.subscription, categories: ["landed"] });
@@ -54,13 +56,18 @@ test("each device is told once what is new in its categories, redacted, across a
   expect(JSON.parse(Buffer.from(claims, "base64url").toString()).sub).toBe("mailto:me@example.com");
   expect(statSync(box.state("push", "keys.json")).mode & 0o777).toBe(0o600);
 
+  writeWhole(other, landed("X1"));
+  await expect.poll(() => tablet.got[1]?.path).toBe(`/p/${other.read(".git/team-id").trim()}/tasks/X1`);
+
   // A new subscription is answered only after a whole comparison, so all that was sent is on record.
   await push("subscribe", { subscription: (await pushDevice()).subscription, categories: [] });
   server.child.kill();
   await server.done;
   writeWhole(box, Object.assign({}, ...["T6", "T7", "T8", "T9"].map(landed)));
   await servePush(box);
-  await expect.poll(() => titles(phone)).toEqual(["4 tasks landed", "T3 landed", "T4 needs you", "T5 is stuck", "pm"]);
+  await expect
+    .poll(() => titles(phone))
+    .toEqual(["4 tasks landed", "T3 landed", "T4 needs you", "T5 is stuck", "X1 landed", "pm"]);
 });
 
 test("a failed push is kept for later, an expired subscription is dropped, and a renewed one keeps its choice", async () => {

@@ -1,5 +1,6 @@
 import { request } from "node:http";
 import { expect, test } from "vitest";
+import { batchOf } from "../../src/core/harness/mail-text.ts";
 import { serveBoard } from "../support/board.ts";
 import { formOf, loopback } from "../support/outside.ts";
 import { project } from "../support/sandbox.ts";
@@ -43,6 +44,8 @@ test("the owner's text and sound go to the engines of the config, with its model
   const [spoken, typed] = (await box.ok("inbox", { as: "pm" })).stdout.split("Typed");
   expect(spoken).toMatch(/Answer briefly.*team say owner/s);
   expect(typed).not.toContain("briefly");
+  const { messages } = await box.json("inbox", { as: "pm" });
+  expect(batchOf(undefined as never, messages).text).toMatch(/by voice:\nSpoken\n.*Answer briefly/);
 });
 
 test("an engine that redirects, fails or falls silent gives a refusal that names the cause", async () => {

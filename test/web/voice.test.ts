@@ -1,3 +1,4 @@
+import axe from "axe-core";
 import { expect, test } from "vitest";
 import { project } from "../support/sandbox.ts";
 import { PHONE, press, sees, useBrowser } from "./browser.ts";
@@ -32,7 +33,7 @@ test("the microphone dictates into the chat, and a reply is read aloud without i
 test("a call on a phone: keywords, a filler, talking over a reply, another microphone and a hidden page", async () => {
   const engine = await engines();
   const box = project({ stt: engine.url, tts: engine.url });
-  const { page, go, view } = await open(box, PHONE);
+  const { page, go, view } = await open(box, { ...PHONE, permissions: ["microphone", "screen-wake-lock"] });
   const { log, talk } = await wiretap(page);
   const sent = async () => (await view("chat/pm")).messages.filter(({ from }: { from: string }) => from === "owner");
   const say = (text: string, hears = text) => talk(Object.assign(engine, { hears }) && text);
@@ -55,6 +56,7 @@ test("a call on a phone: keywords, a filler, talking over a reply, another micro
   await say("Drop every task.");
   await sees(transcript, "Drop every task.");
   await settled();
+  expect(await call.getByText("Keep the screen on").count()).toBe(0);
   await say("Scratch that.");
   await sees(transcript, "to send");
   await settled();
@@ -79,7 +81,10 @@ test("a call on a phone: keywords, a filler, talking over a reply, another micro
   expect(engine.spoken).not.toContain("Neither is blocked.");
 
   const microphone = () => log.filter((entry) => /microphone|awake/.test(entry));
-  await page.evaluate(() => navigator.mediaDevices.dispatchEvent(new Event("devicechange")));
+  await page.evaluate(() => {
+    Object.assign(navigator.mediaDevices, { enumerateDevices: async () => [{ kind: "audioinput", label: "Headset" }] });
+    navigator.mediaDevices.dispatchEvent(new Event("devicechange"));
+  });
   await expect.poll(microphone).toEqual(["microphone off", "microphone"]);
   await setHidden(true);
   await sees(call, "Paused");
@@ -90,6 +95,8 @@ test("a call on a phone: keywords, a filler, talking over a reply, another micro
 
   await say("One more thing.");
   await sees(transcript, "One more thing.");
+  await page.evaluate(axe.source);
+  expect((await page.evaluate(() => window.axe.run(".call", { resultTypes: ["violations"] }))).violations).toEqual([]);
   await press(call, "End");
   await expect.poll(() => page.getByLabel("Message pm").inputValue()).toBe("One more thing.");
 });

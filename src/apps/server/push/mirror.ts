@@ -22,7 +22,7 @@ export class PushMirror {
   readonly #retryAt = new Map<string, number>();
   readonly #inTurn = pLimit(1);
   #timer?: NodeJS.Timeout;
-  #lastFault = "";
+  readonly #reported = new Set<string>();
 
   constructor(home: Project) {
     this.#home = home;
@@ -42,8 +42,8 @@ export class PushMirror {
 
   readonly #report = (error: unknown): void => {
     const fault = `Push notifications: ${errorMessage(error)}`;
-    if (fault !== this.#lastFault) this.#home.observer.notice(fault);
-    this.#lastFault = fault;
+    if (!this.#reported.has(fault)) this.#home.observer.notice(fault);
+    this.#reported.add(fault);
   };
 
   async #follow(ids: Set<string>): Promise<void> {

@@ -33,7 +33,6 @@ function Push(): JSX.Element {
   return (
     <>
       <Setting name="Push notifications" hint="They arrive with the board closed, while team serve runs.">
-        {choice && <Button icon={BellRing} label="Send a test" run={test} />}
         <Switch label="Push notifications" on={choice !== null} set={(on) => change(on ? turnOn() : turnOff())} />
       </Setting>
       {choice &&
@@ -46,6 +45,11 @@ function Push(): JSX.Element {
             />
           </Setting>
         ))}
+      {choice && (
+        <li>
+          <Button icon={BellRing} label="Send a test" run={test} />
+        </li>
+      )}
     </>
   );
 }
@@ -70,6 +74,8 @@ export function PushSettings(): JSX.Element {
         ) : (
           <Push />
         )}
+      </ul>
+      <ul class="panel rows">
         <Setting name="Sounds" hint="A short tune for each kind of news, while the board is open.">
           <Switch label="Sounds" on={sounds.value} set={setSounds} />
         </Setting>

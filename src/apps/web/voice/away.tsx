@@ -4,7 +4,7 @@ import type { KnownProject } from "#apps/server/board/contract.ts";
 import { useView } from "../data/live.ts";
 import { lazy } from "../ui/lazy.tsx";
 import { audio, chime } from "./audio.ts";
-import { calling, sounds, useArrivals } from "./state.ts";
+import { calling, readReplies, sounds, useArrivals } from "./state.ts";
 
 const CallPanel = lazy(async () => (await import("./call-panel.tsx")).CallPanel);
 
@@ -26,10 +26,11 @@ function Sounds({ project }: { project: string }): null {
 /** What goes on whichever page shows: a call, and the sounds for news. */
 export function Away({ projects }: { projects: KnownProject[] }): JSX.Element {
   useEffect(() => {
-    if (!sounds.value) return;
+    // After a reload, sound is allowed again at the first click.
+    if (!sounds.value && !readReplies.value) return;
     addEventListener("click", audio);
     return () => removeEventListener("click", audio);
-  }, [sounds.value]);
+  }, [sounds.value, readReplies.value]);
   return (
     <>
       {calling.value && (

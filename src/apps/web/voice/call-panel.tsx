@@ -50,7 +50,7 @@ function hint(): string {
 export function CallPanel(line: NonNullable<typeof calling.value>): JSX.Element {
   const { project, seat: name } = line;
   const [call] = useState(() => new Call(line));
-  const [said, setSaid] = useState<{ id: string; from: string; text: string }[]>([]);
+  const said = useView(project, "chat", `${name}:100`).view?.messages;
   const seat = useView(project, "crew").view?.seats.find((known) => known.name === name);
   const status = useRef<string>();
   const panel = useRef<HTMLElement>(null);
@@ -69,10 +69,9 @@ export function CallPanel(line: NonNullable<typeof calling.value>): JSX.Element 
     };
   }, []);
   useArrivals(
-    useView(project, "chat", `${name}:100`).view?.messages,
+    said,
     ({ id }) => id,
     (messages) => {
-      setSaid((earlier) => [...earlier, ...messages].slice(-20));
       const replies = messages.filter(({ to }) => to === "owner");
       if (replies.length === 0) return;
       call.tell({ type: "reply", sentences: replies.flatMap(({ text }) => sentencesOf(text)) });
@@ -102,7 +101,7 @@ export function CallPanel(line: NonNullable<typeof calling.value>): JSX.Element 
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls */}
       <div class="messages" ref={useFollowEnd()} tabIndex={0}>
         <div>
-          {said.map(({ id, from, text }) => (
+          {said?.slice(-10).map(({ id, from, text }) => (
             <div key={id} class={from === "owner" ? "message mine" : "message"}>
               <div class="bubble">
                 <Markdown text={text} breaks />
@@ -129,7 +128,7 @@ export function CallPanel(line: NonNullable<typeof calling.value>): JSX.Element 
             {turn} <span class="faint">{blank ? hint() : guess}</span>
           </p>
         </div>
-        {call.screenMaySleep.value && <p class="faint">The screen may turn off by itself, which pauses the call.</p>}
+        {call.screenMaySleep.value && <p class="faint">Keep the screen on, or the call pauses.</p>}
         <div class="call-buttons">
           <button type="button" class="hang-up" onClick={() => call.tell({ type: "hang-up" })}>
             <PhoneOff /> End

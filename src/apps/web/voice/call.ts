@@ -33,7 +33,10 @@ export class Call {
     this.#listener = new Listener(project, {
       sound: () => this.tell({ type: "sound" }),
       guess: (text) => this.tell({ type: "guess", text }),
-      heard: (text) => this.tell({ type: "heard", text }),
+      heard: (text) => {
+        if (text && this.listening.peek()) this.problems.value = undefined;
+        this.tell({ type: "heard", text });
+      },
       devices: () => this.tell({ type: "devices" }),
       failed: this.#fail,
     });

@@ -28,10 +28,15 @@ export class Listener {
   }
 
   /** Takes the microphone, afresh if it has one. An utterance carries on across the change. */
-  listen(): Promise<void> {
+  async listen(): Promise<void> {
     this.#microphone?.abort();
     this.#microphone = new AbortController();
-    return openMicrophone(this.#microphone.signal, (frame) => this.#add(frame), this.#on.devices);
+    try {
+      await openMicrophone(this.#microphone.signal, (frame) => this.#add(frame), this.#on.devices);
+    } catch (error) {
+      this.flush();
+      throw error;
+    }
   }
 
   /** Lets the microphone go. Resolves once all that it heard is transcribed. */

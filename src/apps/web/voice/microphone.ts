@@ -10,6 +10,18 @@ function explain({ name, message }: Error): never {
     : refusal("microphone", `No microphone could be opened: ${message}`, "Connect one, and try again.");
 }
 
+async function inputsNow(): Promise<string> {
+  return JSON.stringify((await navigator.mediaDevices.enumerateDevices()).filter(({ kind }) => kind === "audioinput"));
+}
+
+/** Taking a headset's microphone can change the outputs, and that must not lead to taking it again. */
+async function watchInputs(signal: AbortSignal, onChange: () => void): Promise<void> {
+  const inputs = inputsNow();
+  const compare = async (): Promise<unknown> => (await inputsNow()) !== (await inputs) && !signal.aborted && onChange();
+  navigator.mediaDevices.addEventListener("devicechange", compare, { signal });
+  await inputs;
+}
+
 function startDetector(signal: AbortSignal): Promise<Worker> {
   const worker = new Worker("/detector.js", { type: "module" });
   signal.addEventListener("abort", () => worker.terminate());
@@ -29,7 +41,10 @@ export async function openMicrophone(
   const context = audio();
   const [detector] = await Promise.all([startDetector(signal), context.audioWorklet.addModule("/recorder.js")]);
   if (signal.aborted) return;
-  const stream = await navigator.mediaDevices.getUserMedia(CONSTRAINTS).catch(explain);
+  const stream = await navigator.mediaDevices
+    .getUserMedia(CONSTRAINTS)
+    .finally(() => watchInputs(signal, onChange))
+    .catch(explain);
   const processorOptions = { rate: RATE, size: (RATE * FRAME_MS) / 1000 };
   const recorder = new AudioWorkletNode(context, "recorder", { processorOptions });
   const source = context.createMediaStreamSource(stream);
@@ -45,6 +60,5 @@ export async function openMicrophone(
   detector.onmessage = ({ data }) => signal.aborted || onFrame(data);
   // Its output is silence. Safari runs only the nodes that lead to the loudspeaker.
   source.connect(recorder).connect(context.destination);
-  navigator.mediaDevices.addEventListener("devicechange", onChange, { signal });
   for (const track of stream.getTracks()) track.addEventListener("ended", onChange, { signal });
 }

@@ -38,12 +38,13 @@ function engineSpeaker(project: string): Speaker {
     say: async (text, signal) => {
       const source = new AudioBufferSourceNode(context, { buffer: await prepare(text) });
       if (signal.aborted) return;
-      const stop = (): void => source.stop();
-      signal.addEventListener("abort", stop);
       source.connect(volume);
       source.start();
-      await new Promise((resolve) => (source.onended = resolve));
-      signal.removeEventListener("abort", stop);
+      await new Promise((resolve) => {
+        source.onended = resolve;
+        signal.addEventListener("abort", resolve);
+      });
+      if (signal.aborted) source.stop();
     },
   };
 }
