@@ -5,8 +5,8 @@ import { serveBoard } from "../support/board.ts";
 import { pushDevice } from "../support/outside.ts";
 import { brief, project, type Sandbox } from "../support/sandbox.ts";
 
-async function servePush(box: Sandbox, options = {}) {
-  const board = await serveBoard(box, "0", options);
+async function servePush(box: Sandbox) {
+  const board = await serveBoard(box);
   const push = async (route: string, body: unknown) => {
     const response = await board.call(`/api/push/${route}`, { method: "POST", body: JSON.stringify(body) });
     return { ...(await response.json()), status: response.status };
@@ -30,11 +30,11 @@ test("each device is told once what is new in its categories, redacted, across a
     { push: { subject: "mailto:me@example.com" } },
     { ...landed("T1"), ...task("T2", { status: "blocked" }) },
   );
-  const env = { DEPLOY_TOKEN: "s3cr3t-t0ken-value" };
+  box.env.DEPLOY_TOKEN = "s3cr3t-t0ken-value";
   const [phone, tablet] = await Promise.all([pushDevice(), pushDevice()]);
   const other = project({}, task("X1", {}));
   await other.ok("note", "X1", "Known to this machine now.", { env: { TEAM_HOME: box.env.TEAM_HOME } });
-  const { push, call, server } = await servePush(box, { env });
+  const { push, call, server } = await servePush(box);
   await push("subscribe", { subscription: phone.subscription });
   await push("subscribe", { subscription: tablet.subscription, categories: ["landed"] });
 

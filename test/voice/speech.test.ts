@@ -25,7 +25,8 @@ test("the owner's text and sound go to the engines of the config, with its model
     return response.end('{"text": "Hello"}');
   });
   const box = project({ tts: url, stt: { url: `${url}/openai/v1/`, model: "small", language: "pt" } });
-  const { call, json, act } = await serveBoard(box, "0", { env: { TEAM_TTS_KEY: "dummy-key-123456" } });
+  box.env.TEAM_TTS_KEY = "dummy-key-123456";
+  const { call, json, act } = await serveBoard(box);
 
   const sound = await call("/api/projects/home/tts", post({ text: "It is dummy-key-123456" }));
   expect([sound.headers.get("Content-Type"), await sound.text()]).toEqual(["audio/mpeg", "SOUND"]);
