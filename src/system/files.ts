@@ -132,9 +132,19 @@ export function removeStaleDrafts(folder: string, { recursive = false } = {}): v
   }
 }
 
+/** Some file systems keep times only to the second, or to two. */
+export function hasCoarseClock(stats: Stats): boolean {
+  return stats.ctimeMs % 1000 === 0;
+}
+
+/** By how many milliseconds a file's times may lag. */
+export function clockTick(stats: Stats): number {
+  return hasCoarseClock(stats) ? 2000 : 20;
+}
+
 export function changedSince(file: string, time: number): boolean {
-  // A file system's clock may lag, or keep only seconds.
-  return statSync(file).mtimeMs >= time - 2000;
+  const stats = statSync(file);
+  return stats.mtimeMs >= time - clockTick(stats);
 }
 
 function viaDraft(

@@ -1,5 +1,5 @@
 import { readFileSync, type Stats, statSync } from "node:fs";
-import { writeJson } from "./files.ts";
+import { clockTick, writeJson } from "./files.ts";
 import { buildId } from "./self.ts";
 
 /** What was worked out from one file, and the stamp that the file had then. */
@@ -16,15 +16,9 @@ export function stampAt(path: string): number {
   return stats ? stampOf(stats) : 0;
 }
 
-/** Some file systems keep times only to the second, or to two. */
-export function hasCoarseClock(stats: Stats): boolean {
-  return stats.ctimeMs % 1000 === 0;
-}
-
 /** A file changed within the clock's last tick could change again and keep its stamp. */
 export function isSettled(stats: Stats): boolean {
-  const tick = hasCoarseClock(stats) ? 2000 : 20;
-  return Date.now() - stats.ctimeMs > tick;
+  return Date.now() - stats.ctimeMs > clockTick(stats);
 }
 
 /** A cache that is missing, damaged or from another build is simply empty. */

@@ -1,8 +1,8 @@
 import { existsSync, statSync } from "node:fs";
 import { basename } from "node:path";
-import { createAtomic, readBytes, writeAtomic } from "#system/files.ts";
+import { createAtomic, hasCoarseClock, readBytes, writeAtomic } from "#system/files.ts";
 import { errorMessage, refuse } from "#system/problems.ts";
-import { hasCoarseClock, stampOf } from "#system/stat-cache.ts";
+import { stampOf } from "#system/stat-cache.ts";
 import { checkSize, newlineOf } from "#system/text.ts";
 import { withLedgerLock } from "../project/ledger-lock.ts";
 import { ledgerPath, type Project, requireBaseCheckout } from "../project/project.ts";

@@ -5,6 +5,7 @@ import { writeLedger } from "#core/ledger/write.ts";
 import { ledgerPath, type Project, statePath } from "#core/project/project.ts";
 import { authorize } from "#core/project/rights.ts";
 import { readJson, removeFile, writeJson } from "#system/files.ts";
+import { resolveCommit } from "#system/git.ts";
 import { refuseAny } from "#system/problems.ts";
 import { mergeUnderWay } from "./clashes.ts";
 import { moveLocalState } from "./local-state.ts";
@@ -40,9 +41,13 @@ export async function reconcile(project: Project): Promise<Reconciled> {
   const journal = statePath(project, "reconciling.json");
   return withCrewLock(project, () =>
     writeLedger(project, async (writer) => {
-      const plan = readJson<Plan>(journal) ?? (await planReconciling(project, writer.ledger));
+      const merge = await mergeUnderWay(project);
+      const madeAt = `${await resolveCommit(project.root, "HEAD")} ${merge?.theirs}`;
+      // The plan of a killed run holds only until its merge is committed or given up.
+      const killed = readJson<{ madeAt: string; plan: Plan }>(journal);
+      const plan = killed?.madeAt === madeAt ? killed.plan : await planReconciling(project, writer.ledger);
       requireNoAgents(project, plan);
-      writeJson(journal, plan);
+      writeJson(journal, { madeAt, plan });
       rememberIds(
         project,
         plan.tasks.map(({ to }) => to),
@@ -55,7 +60,7 @@ export async function reconcile(project: Project): Promise<Reconciled> {
       await writer.reload();
       await writer.flush();
       const files = Object.keys(plan.files).sort();
-      const merging = (await mergeUnderWay(project)) !== undefined;
+      const merging = merge !== undefined;
       if (merging) await stagePaths(project, undefined, files);
       removeFile(journal);
       return { ...plan, files, merging, conflicts: await unmergedPaths(project) };
