@@ -40,6 +40,7 @@ test("a call on a phone: keywords, a filler, talking over a reply, another micro
   const call = page.getByRole("region", { name: "Call with pm" });
   const transcript = call.getByRole("log", { name: "Transcript" });
   const settled = () => call.locator(".call-orb.ready").waitFor();
+  const transcribed = () => call.locator("[aria-busy=false]").waitFor();
   const setHidden = (value: boolean) =>
     page.evaluate((value) => {
       Object.defineProperty(document, "hidden", { value, configurable: true });
@@ -73,9 +74,11 @@ test("a call on a phone: keywords, a filler, talking over a reply, another micro
   log.length = 0;
   await say("Ahem.", "(coughs)");
   await expect.poll(() => log).toEqual(["lower", "raise"]);
+  await transcribed();
   await say("Merge them both.");
   await expect.poll(() => log).toContain("stop");
   await sees(transcript, "Merge them both.");
+  await transcribed();
   await press(call, "Send");
   await expect.poll(sent).toMatchObject([{}, { text: "Merge them both." }]);
   expect(engine.spoken).not.toContain("Neither is blocked.");

@@ -84,7 +84,7 @@ const limitsSchema = section({
 
 const engine = {
   url: text.refine((url) => /^https?:\/\/[^/?#@\s]+([/?]\S*)?$/i.test(url) && URL.canParse(url), {
-    message: "must be an address with no password in it, such as http://127.0.0.1:8000",
+    message: "must be an http or https address with no password, such as http://127.0.0.1:8000",
   }),
   /** The longest silence of the engine. */
   timeout: duration.default(30_000),

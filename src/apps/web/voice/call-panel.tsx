@@ -80,7 +80,7 @@ export function CallPanel(line: NonNullable<typeof calling.value>): JSX.Element 
     },
   );
 
-  const { turn, guess } = call.state.value;
+  const { turn, guess, open } = call.state.value;
   const { label, look } = stageOf(call);
   const blank = !turn && !guess;
   return (
@@ -123,7 +123,7 @@ export function CallPanel(line: NonNullable<typeof calling.value>): JSX.Element 
         ) : (
           <Activity seat={seat} queued={false} />
         )}
-        <div class="call-transcript" ref={useFollowEnd()} role="log" aria-label="Transcript">
+        <div class="call-transcript" ref={useFollowEnd()} role="log" aria-label="Transcript" aria-busy={open > 0}>
           <p>
             {turn} <span class="faint">{blank ? hint() : guess}</span>
           </p>
