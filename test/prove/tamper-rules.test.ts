@@ -44,6 +44,14 @@ test.each([
   expect([tests, assertions, skips]).toEqual(expected);
 });
 
+test("a makefile may ignore a failed clean-up, but not a failed check", () => {
+  const oldText = "test:\n\tpytest\n";
+  const losses = (newText: string) => netLosses([{ path: "Makefile", before: {}, after: {}, oldText, newText }]);
+  expect(losses(`${oldText}clean:\n\t-rm -r build\n\t@find . -name '*.pyc' -delete || true\n`)).toEqual([]);
+  expect(losses("test:\n\t-pytest\n")).toContain("1 more way to pass without checking");
+  expect(losses("test:\n\trm -f log; pytest || true\n")).toContain("1 more way to pass without checking");
+});
+
 test("a condition on a new test is no loss, but on a moved one it is", () => {
   const plain = 'test("a", () => expect(f()).toBe(1));';
   const added = { path: "b.test.ts", after: {}, oldText: "", newText: plain.replace("test", "test.skipIf(isWindows)") };

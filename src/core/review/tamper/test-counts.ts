@@ -12,7 +12,7 @@ export interface Counts {
 
 interface Language {
   files: RegExp;
-  /** Comments and strings. */
+  /** Comments, strings and whatever else checks nothing. */
   inert: RegExp;
   patterns: Partial<Record<keyof Counts, RegExp>>;
   /** Assertions that cannot fail. */
@@ -86,7 +86,8 @@ const LANGUAGES: Language[] = [
   {
     // Shell scripts, makefiles, and the scripts of a package.json.
     files: /\.(sh|bash|bats|mk)$|(^|\/)([^./]+|package\.json)$/,
-    inert: /(?<!\S)#.*/g,
+    // A line that only cleans up may ignore its failure, as `-rm -r build` does.
+    inert: /(?<!\S)#.*|^[ \t]*[-@]*(?:rm|rmdir|\$\(RM\)|mkdir|p?kill|find) [^;&|\n]*(?:\|\| *(?:true|:) *)?$/gm,
     patterns: {
       tests: /^[ \t]*@test\b/gm,
       assertions:
