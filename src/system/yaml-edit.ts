@@ -59,6 +59,18 @@ function endOfLine(text: string, offset: number): number {
   return newline < 0 ? text.length : newline + 1;
 }
 
+/** A map that ends in a comment takes in the next field's comments too, and would indent them as its own. */
+function ownLength(field: string, indent: string): number {
+  const lines = field.split(/(?<=\n)/);
+  const lastValue = lines.findLastIndex((line) => !/^\s*(#|$)/.test(line));
+  const foreign = lines.findIndex((line, at) => at > lastValue && line.startsWith(`${indent}#`));
+  if (foreign < 0) return field.length;
+  return lines
+    .slice(0, foreign)
+    .join("")
+    .replace(/\n\s*$/, "\n").length;
+}
+
 function fitsOneLine(text: string, pair: Pair<Node, Node | null> | undefined, value: unknown): boolean {
   const range = pair?.value?.range;
   const simple = [value].flat().every((item) => typeof item !== "object");
@@ -106,7 +118,8 @@ export function editYaml(text: string, path: readonly string[], value: unknown, 
   }
 
   const start = (pair.key.range?.[0] ?? 0) - indent.length;
-  const end = endOfLine(text, (pair.value ?? pair.key).range?.[1] ?? start);
+  const parsedEnd = endOfLine(text, (pair.value ?? pair.key).range?.[1] ?? start);
+  const end = start + ownLength(text.slice(start, parsedEnd), indent);
   if (value === undefined && rest.length === 0) return text.slice(0, start) + text.slice(end);
   const field = parseDocument(text.slice(start, end));
   setInField(field, [key, ...rest], value);
