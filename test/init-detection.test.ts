@@ -43,6 +43,7 @@ test.each<[string, Record<string, string>, string | undefined, string[]]>([
   ["a broken package.json", { "package.json": "{", "package-lock.json": "" }, "npm ci", []],
   ["cargo", { "Cargo.toml": "[workspace]\n" }, undefined, ["cargo test --workspace"]],
   ["go", { "go.mod": "module x", Makefile: "test:\n" }, undefined, ["go vet ./...", "go test ./..."]],
+  ["Python with a makefile", { "test_a.py": "def test_a(): pass", Makefile: "test:\n" }, undefined, ["make test"]],
   ["make", { Makefile: "test := 1\nall check: x\n" }, undefined, ["make check"]],
   [
     "uv",

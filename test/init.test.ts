@@ -1,4 +1,4 @@
-import { lstatSync, mkdirSync, symlinkSync } from "node:fs";
+import { chmodSync, lstatSync, mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { type Files, sandbox, TEAM } from "./support/sandbox.ts";
@@ -182,4 +182,16 @@ test("asks on a terminal, and writes nothing when the user leaves", async () => 
     gates: [{ run: "npm test -- -x" }],
     agents: { dev: {}, dev2: {}, qa: { harness: "claude" } },
   });
+});
+
+test("the advised commit passes a Conventional Commits hook, and a later setting moves no comment", async () => {
+  const box = repository(NPM);
+  box.write({ ".git/hooks/commit-msg": '#!/bin/sh\ngrep -q "^chore: " "$1"\n' });
+  chmodSync(box.path(".git/hooks/commit-msg"), 0o755);
+  const { commit } = await box.json("init", "--harness", "command");
+  expect((await box.spawn("sh", ["-c", commit]).done).code).toBe(0);
+  const rest = () => box.read(".team/config.yaml").split("worker.sh]").at(-1);
+  const before = rest();
+  await box.ok("config", "set", "agents.dev2.command", "[bash, mine.sh]");
+  expect(rest()).toBe(before);
 });

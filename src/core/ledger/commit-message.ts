@@ -10,11 +10,16 @@ import { type Project, statePath } from "../project/project.ts";
 
 const HOOK_TIMEOUT_MS = 120_000;
 
+export async function commitMessageHook(root: string): Promise<string | undefined> {
+  const hook = resolve(root, await git(root, ["rev-parse", "--git-path", "hooks/commit-msg"], { hooks: true }));
+  return isExecutable(hook) ? hook : undefined;
+}
+
 /** The first candidate that the repository's commit-msg hook accepts, as the hook leaves it. */
 export async function acceptedMessage(project: Project, candidates: string[], fix: string): Promise<string> {
   const { root } = project;
-  const hook = resolve(root, await git(root, ["rev-parse", "--git-path", "hooks/commit-msg"], { hooks: true }));
-  if (!isExecutable(hook)) return candidates[0] ?? "";
+  const hook = await commitMessageHook(root);
+  if (!hook) return candidates[0] ?? "";
   const scratch = statePath(project, "tmp", nonce());
   const [file, log] = [`${scratch}/COMMIT_EDITMSG`, `${scratch}/log`];
   const complaints: string[] = [];

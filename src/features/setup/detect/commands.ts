@@ -44,8 +44,12 @@ function hasGates(toolchains: Toolchain[]): boolean {
 
 function toolchainsOf(folder: Folder): Toolchain[] {
   const found = [detectJavaScript, detectCargo, detectGo, detectPython].flatMap((detect) => detect(folder) ?? []);
-  const tested = found.some(({ gates }) => gates.some((gate) => gate.includes("test")));
-  return tested ? found : [...found, ...[detectMake(folder) ?? []].flat()];
+  const make = detectMake(folder);
+  if (!make) return found;
+  // With no environment of ours to run in, Python's runner is a guess, and the makefile says how the tests really run.
+  const known = found.map((toolchain) => (toolchain.name === "python" ? { ...toolchain, gates: [] } : toolchain));
+  const tested = known.some(({ gates }) => gates.some((gate) => gate.includes("test")));
+  return tested ? found : [...known, make];
 }
 
 export function folderOf(path: string, files: string[]): Folder {

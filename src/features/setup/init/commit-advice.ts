@@ -1,5 +1,6 @@
 import { realpathSync } from "node:fs";
 import { join, relative } from "node:path";
+import { commitMessageHook } from "#core/ledger/commit-message.ts";
 import { LEDGER_PATHS } from "#core/project/ledger-paths.ts";
 import { isInside } from "#system/files.ts";
 import { resolveCommit, uncommittedPaths } from "#system/git.ts";
@@ -23,5 +24,7 @@ export async function commitAdvice(
   if (paths.length === 0) return undefined;
   const git = realpathSync(cwd) === root ? "git" : `git -C ${shellQuote(root)}`;
   const list = paths.map(shellQuote).join(" ");
-  return `${git} add ${list} && ${git} commit -m "Set up team" ${list}`;
+  // Such a hook most often demands Conventional Commits.
+  const title = (await commitMessageHook(root)) ? "chore: set up team" : "Set up team";
+  return `${git} add ${list} && ${git} commit -m "${title}" ${list}`;
 }
