@@ -85,6 +85,7 @@ test("text may start with a dash", async () => {
   await box.ok("note", "T1", "--force is risky", "--json");
   await box.ok("note", "T1", "--", "--force");
   await box.ok("set", "T1", "--title", "-v is ignored");
+  expect((await box.ok("set", "T1", "--title", "-v is ignored")).stdout).toContain("Nothing changed");
   const { task, thread } = await box.json("show", "T1");
   expect([task.title, ...thread.map((entry) => entry.text)]).toEqual([
     "-v is ignored",

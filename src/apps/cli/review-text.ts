@@ -44,7 +44,9 @@ export function reviewText(review: Shown): string {
     changedTests && `Tests changed as the brief allows: ${changedTests.join(", ")}`,
     failure && unfenced(failure),
     ...holds.map((hold) =>
-      `${hold === holds[0] ? "" : `${paint("yellow", hold.reason)}: ${hold.summary}`}\n${unfenced(hold.detail)}`.trim(),
+      [hold !== holds[0] && `${paint("yellow", hold.reason)}: ${hold.summary}`, unfenced(hold.detail).trimEnd()]
+        .filter(Boolean)
+        .join("\n"),
     ),
     review.pullRequest && `Pull request: ${review.pullRequest}`,
     approval && `Approved by ${approval.by}: ${approval.reason}`,

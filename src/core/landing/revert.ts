@@ -40,10 +40,17 @@ async function withoutLanding(project: Project, base: Level, id: string, landing
   if (!("reason" in merged)) return merged;
   if (merged.reason === "empty")
     refuse("empty", `The code of ${id} is gone already.`, `Reopen it: team set ${id} --status todo`);
+  const since = await landingsIn(
+    project.root,
+    `${landing}..${base.commit}`,
+    (await readLedger(project)).tasks,
+    merged.files.slice(0, 100),
+  );
+  const later = [...new Set(since.map(({ task }) => task))];
   return refuse(
     "conflict",
     `Later commits build on ${id} in ${some(merged.files)}.`,
-    `Revert those first, or make it a task: team task --title "Undo ${id}"`,
+    `Revert ${some(later) || "those"} first, or make it a task: team task --title "Undo ${id}"`,
   );
 }
 

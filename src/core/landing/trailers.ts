@@ -13,8 +13,8 @@ export interface Landing {
   reverts: boolean;
 }
 
-/** Newest first. */
-export async function landingsIn(root: string, range: string, tasks: Task[]): Promise<Landing[]> {
+/** Newest first. With `files`, only those that change one of them. */
+export async function landingsIn(root: string, range: string, tasks: Task[], files: string[] = []): Promise<Landing[]> {
   const renumbered = new Map(tasks.flatMap(({ id, landings = [] }) => landings.map((commit) => [commit, id] as const)));
   const format = `--format=%H%n%(trailers:key=${TASK_TRAILER},key=${REVERT_TRAILER},unfold)`;
   const grep = ["--grep", `^${TASK_TRAILER}: `, "--grep", `^${REVERT_TRAILER}: `];
@@ -27,6 +27,7 @@ export async function landingsIn(root: string, range: string, tasks: Task[]): Pr
     ...grep,
     range,
     "--",
+    ...files.map((file) => `:(literal)${file}`),
   ]);
   return entries.flatMap((entry) => {
     const [commit = "", ...trailers] = entry.trim().split("\n");

@@ -1,7 +1,6 @@
 import { remove } from "#system/files.ts";
 import { updateRefs } from "#system/git.ts";
 import { Refusal } from "#system/problems.ts";
-import { oneLine } from "#system/text.ts";
 import { requireTask } from "../ledger/ledger.ts";
 import { pinnedRef, writeReport } from "../ledger/reports.ts";
 import { forgetLatestReview, latestReview } from "../ledger/reviews.ts";
@@ -10,7 +9,7 @@ import { type LedgerWriter, writeLedger } from "../ledger/write.ts";
 import { announce } from "../project/events.ts";
 import { projectRedactor } from "../project/local-files.ts";
 import type { Project } from "../project/project.ts";
-import { deferredFile, listDeferred, reportStands, type StoredDeferred, statusAfter } from "./deferred.ts";
+import { deferredFile, listDeferred, reasonAfter, reportStands, type StoredDeferred, statusAfter } from "./deferred.ts";
 
 /** Each step can be repeated, so a kill at any point loses and doubles nothing. */
 async function apply(writer: LedgerWriter, change: StoredDeferred): Promise<void> {
@@ -30,7 +29,7 @@ async function apply(writer: LedgerWriter, change: StoredDeferred): Promise<void
   // A new claim is owed a new verdict, even on the same commit; one that passed stays good for its commit.
   const review = latestReview(project, task.id);
   if (review && (review.commit !== report.commit || review.verdict !== "PASS")) forgetLatestReview(project, task.id);
-  const reason = report.status === "blocked" ? oneLine(report.summary, 200) || null : null;
+  const reason = reasonAfter(report) ?? null;
   const patch = { status: statusAfter(report), reason, ...(report.commit && { branch: report.branch }) };
   const reported = writer.patch(task.id, patch);
   await announce(project, "report", () => ({ id: `report-${change.id}`, task: reported, report }));

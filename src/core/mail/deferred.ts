@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { writeJson } from "#system/files.ts";
 import { isDiskFull, isWriteDenied, Refusal } from "#system/problems.ts";
+import { oneLine } from "#system/text.ts";
 import type { Report } from "../ledger/reports.ts";
 import type { Task } from "../ledger/task.ts";
 import { sameId } from "../ledger/task-id.ts";
@@ -62,13 +63,17 @@ export function statusAfter(report: Report): "review" | "blocked" {
   return report.status === "done" ? "review" : "blocked";
 }
 
+export function reasonAfter(report: Report): string | undefined {
+  return (report.status === "blocked" && oneLine(report.summary, 200)) || undefined;
+}
+
 /** The task as it will be once the stored changes are applied, with its report if one is among them. */
 export function withDeferred(project: Project, task: Task, changes: StoredDeferred[]): { task: Task; report?: Report } {
   const last = changes.findLast(
     (change) => change.kind === "report" && sameId(change.task, task.id) && reportStands(project, task, change),
   );
   if (last?.kind !== "report") return { task };
-  return { task: { ...task, status: statusAfter(last.report) }, report: last.report };
+  return { task: { ...task, status: statusAfter(last.report), reason: reasonAfter(last.report) }, report: last.report };
 }
 
 /** Applies all stored changes, and gives those that it applied. Where the ledger cannot be written now, they stay stored. */

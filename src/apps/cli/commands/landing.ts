@@ -63,6 +63,7 @@ async function revert(project: Project, id: string, { message }: { message?: str
   const lines = [
     changed(`Reverted ${task.id} as ${commit.slice(0, 12)}; it is todo again.`),
     named && `  These depend on it: ${named}`,
+    next(`Say in its brief what to do differently, or drop it: team set ${task.id} --status dropped`),
   ];
   return { json: reverted, text: lines.filter(Boolean).join("\n") };
 }

@@ -3,7 +3,7 @@ import { readContext, writeContext } from "#core/mail/context.ts";
 import { inboxOwner, markRead, readInbox } from "#core/mail/inbox.ts";
 import type { Message } from "#core/mail/mailbox.ts";
 import { replyAdvice } from "#core/mail/reply-advice.ts";
-import { type Sent, send } from "#core/mail/send.ts";
+import { openQuestions, type Sent, send } from "#core/mail/send.ts";
 import type { Project } from "#core/project/project.ts";
 import { refuse } from "#system/problems.ts";
 import { reading, wantsJson } from "../action.ts";
@@ -17,10 +17,14 @@ interface WaitOptions {
   timeout?: number;
 }
 
-function messageText(message: Message): string {
+function messageText(message: Message, open: Message[] = []): string {
   const { id, from, time, kind, task, text, attachments = [] } = message;
   const about = [kind, task, localTime(time), id].filter(Boolean).join(" · ");
-  const reply = kind === "question" ? [next(`Answer: team say ${from} --reply-to ${id} "…"`)] : [];
+  const isOpen = open.some((question) => question.id === id);
+  const advice = isOpen
+    ? next(`Answer: team say ${from} --reply-to ${id} "…"`)
+    : paint("dim", "  It has been answered.");
+  const reply = kind === "question" ? [advice] : [];
   const body = [text, ...attachments.map((file) => `Attached: ${file}`)].join("\n");
   return [
     `${paint("bold", from)} ${paint("dim", about)}`,
@@ -77,8 +81,11 @@ async function inbox(
   const waits = options.wait || options.timeout !== undefined;
   const messages = await readInbox(project, seat, waits ? { timeoutMs: options.timeout } : undefined);
   const hint = options.ack ? [] : [next(`Mark them read: team inbox${options.as ? ` --as ${seat}` : ""} --ack`)];
-  const text = (): string =>
-    messages.length > 0 ? [...messages.map(messageText), ...hint].join("\n") : `No mail for ${seat}.`;
+  const text = (): string => {
+    if (messages.length === 0) return `No mail for ${seat}.`;
+    const open = messages.some(({ kind }) => kind === "question") ? openQuestions(project) : [];
+    return [...messages.map((message) => messageText(message, open)), ...hint].join("\n");
+  };
   printAnswer({ json: { messages }, text }, wantsJson(command));
   // Only what has really been written out counts as read.
   if (options.ack && (await stdoutDelivered())) markRead(project, seat, messages);

@@ -54,6 +54,10 @@ function evidence(project: Project, { task, review, report }: TaskDetail): strin
       !task.doneBy &&
       !review.batch &&
       paint("red", "It says done, but this never landed. Run: team audit"),
+    task.status !== "done" &&
+      review.batch &&
+      !review.pullRequest &&
+      paint("yellow", "This landed once. The task has been reverted or reopened since."),
     reviewText(review),
     !review.ranHere && !review.stale && paint("dim", "  From the record in the ledger; team audit checks it."),
     task.status === "review" && !review.stale && afterVerdict(review),
@@ -81,7 +85,13 @@ function render(project: Project, detail: TaskDetail, wholeBrief: boolean): stri
         firstLines(report.summary || "No summary.", 10, `docs/team/reports/${task.id}.md`),
       ),
     section("Evidence", evidence(project, detail)),
-    section("Earlier attempts", review?.attempts.slice(1, 6).join("\n") ?? ""),
+    section(
+      "Earlier attempts",
+      review?.attempts
+        .slice(1, 6)
+        .join("\n")
+        .replace(/\d{4}-\S+Z$/gm, localTime) ?? "",
+    ),
     section(
       thread.length > THREAD_ENTRIES ? `Thread (last ${THREAD_ENTRIES} of ${thread.length})` : "Thread",
       columns(entries),

@@ -1,14 +1,16 @@
 import { relative } from "node:path";
 import type { Command } from "commander";
+import { readTaskText } from "#core/ledger/brief.ts";
 import { createTask } from "#core/ledger/create-task.ts";
 import { editTask } from "#core/ledger/edit-task.ts";
+import { readTask } from "#core/ledger/ledger.ts";
 import { PRIORITIES, STATUSES, type TaskPatch } from "#core/ledger/task.ts";
 import { ledgerPath, type Project } from "#core/project/project.ts";
 import { refuse, USAGE } from "#system/problems.ts";
 import { writing } from "../action.ts";
 import { choiceOf, commaList, contentOf, each, wordList } from "../arguments.ts";
 import { beginAttempt } from "../attempt.ts";
-import { type Answer, changed, next } from "../output.ts";
+import { type Answer, changed, next, unchanged } from "../output.ts";
 
 interface FieldOptions extends TaskPatch {
   accept?: string[];
@@ -77,6 +79,7 @@ async function set(project: Project, id: string, options: SetOptions): Promise<A
   if (Object.keys(options).every((option) => option === "json")) {
     refuse(USAGE, "Nothing to set.", "Name a field. See: team set --help");
   }
+  const before = readTaskText(project, await readTask(project, id));
   const edited = await editTask(project, id, {
     set: patchOf(options),
     add: { labels: options.addLabel, deps: options.addDep, mayChange: options.addMayChange },
@@ -87,7 +90,11 @@ async function set(project: Project, id: string, options: SetOptions): Promise<A
   if (options.status === "todo" || options.status === "dropped") {
     await (await import("#core/crew/release.ts")).releaseSeat(project, edited.id);
   }
-  return { json: { task: edited }, text: changed(`Updated ${edited.id} (${edited.status}): ${edited.title}`) };
+  const text =
+    readTaskText(project, edited) === before
+      ? unchanged(`${edited.id} is like that already. Nothing changed.`)
+      : changed(`Updated ${edited.id} (${edited.status}): ${edited.title}`);
+  return { json: { task: edited }, text };
 }
 
 export function register(program: Command): void {
