@@ -47,12 +47,14 @@ test("run lists what needs a person, most blocking first, once independent work 
   const box = crew([], { ...ALONE, limits: { rework: 1, restarts: 1 } }, files);
   script(box, "Crash", "echo Out of luck; exit 3");
   script(box, "Fail", `touch bad; ${COMMIT}`);
-  const { code, needs, landed } = await box.json("run");
+  const { code, stdout, stderr } = await box.team("run", "--json");
+  const { needs, landed } = JSON.parse(stdout);
   expect({ code, landed }).toEqual({ code: 1, landed: ["Plain"] });
+  expect(stderr.match(/Hold is HOLD|(Crash|Fail) is blocked/g)).toHaveLength(3);
   expect(needs).toMatchObject([
     { task: "Hold", kind: "hold", blocks: 2, next: expect.stringContaining("team approve Hold") },
     { task: "Fail", kind: "blocked", blocks: 1, message: expect.stringContaining("after 1 round") },
-    { task: "Crash", kind: "blocked", message: expect.stringContaining("exited with code 3") },
+    { task: "Crash", kind: "blocked", message: expect.stringContaining("exited with code 3. Last line: Out of luck") },
     { task: "Mine", kind: "left" },
   ]);
   expect([launches(box, "Crash"), launches(box, "Fail")]).toEqual([2, 2]);

@@ -26,7 +26,7 @@ function render(digest: Digest, rows: number): string {
       firstOf(landed, few, landedLine, "team board --status done"),
     ),
     section("Stuck", list(needs.filter((need) => !isDecision(need)))),
-    section("Ready", choreLines(chores)),
+    section("Ready", choreLines(digest)),
     section("Under way", [some(busy, 8), firstOf(queued, few, waitLine, "team status")].filter(Boolean).join("\n")),
     ...mail.map((seat) => `${count(unread[seat], "unread message")} for ${seat} → team inbox --as ${seat} --ack`),
     usage && `Used by the work of the last day: ${usageText(usage)}`,

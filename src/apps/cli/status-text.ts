@@ -40,8 +40,12 @@ export function needText(need: Need, width?: number): string {
   return `${paint("yellow", "!")} ${oneLine(need.message, width)}${behind}\n${next(need.next)}`;
 }
 
-export function choreLines(chores: Chore[]): string {
-  return chores.map(({ kind, tasks, next }) => `${CHORE_WORDS[kind]}: ${some(tasks, 8)} → ${next}`).join("\n");
+export function choreLines({ chores, waiting }: Pick<Status, "chores" | "waiting">): string {
+  const line = ({ kind, tasks, next }: Chore): string =>
+    kind === "dispatch" && waiting.some(({ task }) => task === tasks[0])
+      ? `Next, once there is room: ${some(tasks, 8)}`
+      : `${CHORE_WORDS[kind]}: ${some(tasks, 8)} → ${next}`;
+  return chores.map(line).join("\n");
 }
 
 export function waitLine({ task, queued, reasons }: Wait): string {
@@ -77,7 +81,7 @@ export function seatTable({ seats, pm }: Status): string {
 }
 
 export function statusText(status: Status): string {
-  const { needs, chores, waiting, seats, unread } = status;
+  const { needs, waiting, seats, unread } = status;
   const lastWords = seats
     .filter(({ output }) => output)
     .map(({ name, output = "" }) => section(`Last output of ${name}`, output.split("\n").slice(-5).join("\n")));
@@ -89,7 +93,7 @@ export function statusText(status: Status): string {
       "Needs a person",
       firstOf(needs, 20, (need) => needText(need), "team status --json"),
     ),
-    section("Ready", choreLines(chores)),
+    section("Ready", choreLines(status)),
     section("Waiting", firstOf(waiting, 10, waitLine, "team status --json")),
     unread.owner > 0 && `${count(unread.owner, "unread message")} for the owner: team inbox --as owner`,
   ]

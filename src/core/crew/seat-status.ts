@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { elapsed } from "#system/text.ts";
+import { elapsed, oneLine } from "#system/text.ts";
 import type { Activity } from "../harness/harness.ts";
 import { findTask, findUnreadable, type Ledger } from "../ledger/ledger.ts";
 import { latestReview } from "../ledger/reviews.ts";
@@ -91,6 +91,12 @@ function endedCondition(project: Project, record: SeatRecord, exit: Exit | undef
   if (task && queuedEntry(project, task.id)) return { state: "idle", since, detail: "waits for room to go on" };
   const detail = exit?.cause ?? "its window's process was killed, or the machine restarted";
   return { state: "dead", since, detail, next, exitCode: exit?.code ?? null, output: exit?.output ?? "" };
+}
+
+/** With the last line that says something: npm ends every failure with the path of its log. */
+export function causeOfDeath({ detail = "", output = "" }: SeatStatus): string {
+  const last = output.split("\n").findLast((line) => line.trim() && !line.includes("A complete log of this run"));
+  return `${detail.replace(/\.$/, "")}.${last ? ` Last line: ${oneLine(last, 120)}` : ""}`;
 }
 
 /** Read from files alone. The ledger should be one with the stored reports in it. */

@@ -72,12 +72,17 @@ export async function waitForTask(
   if (status === "todo" && !queuedEntry(project, id))
     observer.notice(`${id} is not started. Start it: team dispatch ${id}`);
   let told: string | undefined;
+  let toldQueued = false;
   const check = async (): Promise<Waited | undefined> => {
     await settle(project);
     await takeTurn(project, id);
     const seen = await look(project, id);
     const { task, seat, problem } = seen;
     if (isReported(task) || (problem && task.status !== "wip")) return seen;
+    if (!toldQueued && !seat && queuedEntry(project, id)) {
+      observer.notice(`${id} is queued, and may wait for another task's review. See what holds it up: team status`);
+      toldQueued = true;
+    }
     if (seat?.pid && seat.next && seat.state !== told)
       observer.notice(`${seat.name}: ${seat.detail ?? seat.state}. Run: ${seat.next}`);
     told = seat?.state;

@@ -133,3 +133,8 @@ export async function recordedReview(project: Project, id: string): Promise<Reco
   });
   return record ?? undefined;
 }
+
+/** A hold's own summary, beside "landed", would read as a failure that got through. */
+export function whyLanded({ approval, reason, summary }: Review): string {
+  return approval ? `Held for ${reason}, and approved by ${approval.by}: ${approval.reason}` : summary;
+}

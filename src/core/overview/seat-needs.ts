@@ -1,7 +1,7 @@
 import { isAlive } from "#system/processes.ts";
-import { count, oneLine } from "#system/text.ts";
+import { count } from "#system/text.ts";
 import { localSeat } from "../crew/room-reading.ts";
-import type { SeatStatus } from "../crew/seat-status.ts";
+import { causeOfDeath, type SeatStatus } from "../crew/seat-status.ts";
 import { readWork } from "../crew/work-record.ts";
 import { findTask, findUnreadable } from "../ledger/ledger.ts";
 import { isOpen, type Task } from "../ledger/task.ts";
@@ -54,8 +54,7 @@ function isCapped({ memory, now, project }: Snapshot, owner: string): boolean {
 function deathOf(snapshot: Snapshot, seat: SeatStatus, owner: string): string {
   const restarts = lastHour(snapshot.memory.restarts[owner], snapshot.now).length;
   const again = restarts > 0 ? ` after ${count(restarts, "restart")}` : "";
-  const lastWords = seat.output ? ` Last line: ${oneLine(seat.output.split("\n").at(-1) ?? "", 120)}` : "";
-  return `is dead${again}: ${seat.detail?.replace(/\.$/, "")}.${lastWords}`;
+  return `is dead${again}: ${causeOfDeath(seat)}`;
 }
 
 function seatNeed(snapshot: Snapshot, seat: SeatStatus): Unranked | undefined {
@@ -97,7 +96,7 @@ export function isPmMissed({ pm, pmMail }: Snapshot): boolean {
 }
 
 function pmNeed(snapshot: Snapshot): Unranked | undefined {
-  const { pm, pmMail, pulse, standby, questions } = snapshot;
+  const { pm, pmMail, pulse, standby } = snapshot;
   if (isUp(pm)) return seatNeed(snapshot, pm);
   const willReturn = isPmMissed(snapshot) && pulse.running && !standby && !isCapped(snapshot, "pm");
   if (willReturn) return undefined;
@@ -105,8 +104,8 @@ function pmNeed(snapshot: Snapshot): Unranked | undefined {
   if (pm.state === "dead" && pm.exitCode !== 0 && !standby) {
     return { ...need, key: `pm-down:${pm.launch}`, message: `The PM ${deathOf(snapshot, pm, "pm")}`, next: "team up" };
   }
-  // Questions, and what the pulse has to tell, are listed by themselves.
-  const mail = pmMail.filter(({ id, from }) => from !== AUTOMATION.name && !questions.some((open) => open.id === id));
+  // Open questions, and what the pulse has to tell, are listed by themselves.
+  const mail = pmMail.filter(({ kind, from }) => from !== AUTOMATION.name && kind !== "question");
   if (mail.length === 0) return undefined;
   const message = `The PM is not running, and has ${count(mail.length, "unread message")}.`;
   const next = "Start it with team up, or read them: team inbox --as pm --ack";

@@ -1,12 +1,12 @@
 import type { Placed } from "#core/crew/place-work.ts";
 import { queuedEntry, stillWaits } from "#core/crew/queue.ts";
 import { readRun, readSeat, seatOfTask, withCrewLock } from "#core/crew/seat-record.ts";
-import { type SeatStatus, seatStatus } from "#core/crew/seat-status.ts";
+import { causeOfDeath, type SeatStatus, seatStatus } from "#core/crew/seat-status.ts";
 import { settle } from "#core/crew/settle.ts";
 import { readWork } from "#core/crew/work-record.ts";
 import { LANDING_LOCK } from "#core/ledger/journal.ts";
 import { findTask, readLedger } from "#core/ledger/ledger.ts";
-import { latestReview, type Review, verdictLabel } from "#core/ledger/reviews.ts";
+import { latestReview, type Review, verdictLabel, whyLanded } from "#core/ledger/reviews.ts";
 import type { Task } from "#core/ledger/task.ts";
 import { writeLedger } from "#core/ledger/write.ts";
 import { lockPath, type Project } from "#core/project/project.ts";
@@ -56,7 +56,7 @@ async function resumeWorker(project: Project, id: string, tell: Tell): Promise<O
 /** Undefined once the task has moved on. */
 function whyBlocked(project: Project, task: Task, seat: SeatStatus | undefined): string | undefined {
   if (seat)
-    return seat.state === "dead" && seat.task === task.id ? `Its worker keeps dying: ${seat.detail}` : undefined;
+    return seat.state === "dead" && seat.task === task.id ? `Its worker keeps dying: ${causeOfDeath(seat)}` : undefined;
   const review = task.status === "review" ? latestReview(project, task.id) : undefined;
   if (review?.verdict !== "FAIL") return undefined;
   const rounds = count(readWork(project, task.id).rounds.length, "round");
@@ -74,7 +74,7 @@ async function block(project: Project, id: string, seat: string | undefined, tel
   );
   if (!blocked) return {};
   await (await import("#core/crew/release.ts")).releaseSeat(project, id);
-  tell({ kind: "blocked", task: id, text: `${id} is blocked. ${blocked.reason}` });
+  tell({ kind: "blocked", task: id, text: `${id} is blocked: ${blocked.reason}` });
   return { progress: true };
 }
 
@@ -83,7 +83,7 @@ async function merge(project: Project, ids: string[], tell: Tell): Promise<Outco
   for (const review of outcome.rejected) tellVerdict(tell, review);
   for (const { id, commit, review } of outcome.landed) {
     const place = commit ? ` on ${project.config.base} as ${commit.slice(0, 12)}` : "";
-    tell({ kind: "landed", task: id, text: `${id} landed${place}. ${review?.summary ?? ""}`.trim() });
+    tell({ kind: "landed", task: id, text: `${id} landed${place}. ${review ? whyLanded(review) : ""}`.trim() });
   }
   for (const { id, url, opened } of outcome.pullRequests) {
     if (opened) tell({ kind: "pull-request", task: id, text: `${id} has its pull request: ${url}` });

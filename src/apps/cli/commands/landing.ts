@@ -3,7 +3,7 @@ import { mergeTasks } from "#core/landing/merge.ts";
 import type { MergeOutcome } from "#core/landing/outcome.ts";
 import { revertTask } from "#core/landing/revert.ts";
 import { sendBack } from "#core/landing/send-back.ts";
-import type { Review } from "#core/ledger/reviews.ts";
+import { type Review, whyLanded } from "#core/ledger/reviews.ts";
 import type { Project } from "#core/project/project.ts";
 import { type Problem, Refusal, refuse, USAGE } from "#system/problems.ts";
 import { freeing, writing } from "../action.ts";
@@ -27,7 +27,7 @@ function mergeText(
   const lines = [
     ...landed.map(({ id, commit, review }) =>
       commit
-        ? changed(`Landed ${id} on ${base} as ${commit.slice(0, 12)}. ${review?.summary ?? ""}`.trim())
+        ? changed(`Landed ${id} on ${base} as ${commit.slice(0, 12)}. ${review ? whyLanded(review) : ""}`.trim())
         : unchanged(`${id} is done already.`),
     ),
     ...pullRequests.map(({ id, url, opened }) => {

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import type { Project } from "#core/project/project.ts";
 import type { EngineEvent } from "#features/pulse/events.ts";
 import { runTasks } from "#features/pulse/run.ts";
+import { oneLine } from "#system/text.ts";
 import { reading, wantsJson } from "../action.ts";
 import { canRedraw, LiveView } from "../live-view.ts";
 import { type Answer, printAnswer, writeLine } from "../output.ts";
@@ -23,11 +24,16 @@ async function run(
   const { signal, exitCode } = interruption();
   const view = canRedraw(process.stderr) ? new LiveView(process.stderr) : undefined;
   const judged = new Set<string | undefined>();
+  const needed = new Set<string>();
   const onEvent = (event: EngineEvent): void => {
     if (event.kind === "verdict" || event.kind === "blocked" || event.kind === "pull-request") judged.add(event.task);
     if (event.kind === "reported" || event.kind === "sent-back") judged.delete(event.task);
     // The summary lists every need, so a need that only repeats a verdict is not printed twice on the way.
     if (event.kind === "woke" || (event.kind === "need" && event.task && judged.has(event.task))) return;
+    // A look can also find the need before the job that caused it has told of it.
+    const words = oneLine(event.text, 200);
+    if (event.kind !== "need" && needed.delete(words)) return;
+    if (event.kind === "need") needed.add(words);
     if (view) view.print(eventLine(event));
     else writeLine(process.stderr, eventLine(event));
   };
