@@ -6,9 +6,10 @@ import { delimiter, dirname, join } from "node:path";
 import { CONFIG_FORMAT } from "#core/project/config-schema.ts";
 import { CONFIG_FILE } from "#core/project/ledger-paths.ts";
 import { childEnvironment } from "#system/environment.ts";
-import { exec, which } from "#system/exec.ts";
+import { which } from "#system/exec.ts";
 import { remove, writeAtomic } from "#system/files.ts";
 import { git } from "#system/git.ts";
+import { runOwnCommand } from "#system/own-command.ts";
 import { Refusal } from "#system/problems.ts";
 import { packagePath, selfCommand } from "#system/self.ts";
 import { blockYaml } from "#system/yaml-edit.ts";
@@ -60,11 +61,9 @@ export class Stage {
 
   /** Runs a command out of sight, and gives its JSON document. */
   async ask<Document>(...args: string[]): Promise<Document> {
-    const [program, ...rest] = selfCommand(...args, "--json");
-    const { stdout } = await exec(program, rest, { cwd: this.root, env: this.#env });
-    const document = JSON.parse(stdout.toString());
+    const document = await runOwnCommand(args, { cwd: this.root, env: this.#env });
     if (!document.ok && document.problems) throw new Refusal(document.problems);
-    return document;
+    return document as Document;
   }
 
   /** Runs a command in view, with all of its output on one of our streams. Says whether it succeeded. */
