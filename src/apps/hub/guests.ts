@@ -2,9 +2,9 @@ import { readLedger } from "#core/ledger/ledger.ts";
 import { isOpen } from "#core/ledger/task.ts";
 import { closeQuestion, openQuestions } from "#core/mail/send.ts";
 import { type Guest, guestFile, guestNames, readGuest } from "#core/project/guests.ts";
-import { type Project, statePath } from "#core/project/project.ts";
+import { lockPath, type Project } from "#core/project/project.ts";
 import { authorize } from "#core/project/rights.ts";
-import { isSeatName, requireSeat, roster, SEAT_NAME_RULE } from "#core/project/seats.ts";
+import { findSeat, isSeatName, requireSeat, roster, SEAT_NAME_RULE } from "#core/project/seats.ts";
 import { removeFile, writeJson } from "#system/files.ts";
 import { nonce } from "#system/ids.ts";
 import { withLock } from "#system/lock.ts";
@@ -34,16 +34,12 @@ export interface Invitation {
 
 function managing<T>(project: Project, change: () => T | Promise<T>): Promise<T> {
   authorize(project, "manageHub");
-  return withLock(statePath(project, "locks", "guests"), change);
+  return withLock(lockPath(project, "guests"), change);
 }
 
 function save(project: Project, guest: Guest): Guest {
   writeJson(guestFile(project, guest.name), guest);
   return guest;
-}
-
-export function findSeat(seats: string[], typed: string): string | undefined {
-  return seats.find((seat) => seat.toLowerCase() === typed.toLowerCase());
 }
 
 export function requireGuest(project: Project, typed: string): Guest {
@@ -70,7 +66,7 @@ export function createGuest(project: Project, { name, kind = "custom", admin, tr
   return managing(project, () => {
     if (trusted) authorize(project, "trust");
     if (!isSeatName(name)) refuse("invalid-name", `${name} cannot name a seat.`, SEAT_NAME_RULE);
-    if (!findSeat([...CLIENT_KINDS], kind)) {
+    if (!findSeat(CLIENT_KINDS, kind)) {
       refuse(USAGE, `${kind} is not a kind of client.`, `Use one of: ${CLIENT_KINDS.join(", ")}.`);
     }
     const holder = findSeat(roster(project), name);

@@ -1,5 +1,6 @@
 import { type Guest, readGuest } from "#core/project/guests.ts";
 import type { Project } from "#core/project/project.ts";
+import { findSeat } from "#core/project/seats.ts";
 import { Secrets } from "./secrets.ts";
 
 const MINUTE = 60_000;
@@ -30,7 +31,7 @@ export function passOf({ name, generation }: Guest): Pass {
 export function holderOfPass(project: Project, pass: Pass | undefined): Guest | undefined {
   const guest = pass && readGuest(project, pass.seat);
   // A worker of that name, added to the config since, must not have its mail and tasks opened to the guest.
-  const shadowed = Object.keys(project.config.agents).some((seat) => seat.toLowerCase() === pass?.seat.toLowerCase());
+  const shadowed = findSeat(Object.keys(project.config.agents), pass?.seat);
   return guest?.generation === pass?.generation && !shadowed ? guest : undefined;
 }
 

@@ -68,7 +68,7 @@ export async function serveStdio(first: Project, named: string | undefined): Pro
   await once(process.stdin, "end");
   // A script that pipes its requests in closes our input before it has its answers. It gets all but those that wait.
   for (const [id, { waits }] of open) if (waits) open.delete(id);
-  await waitFor(() => open.size === 0 || undefined, { folders: () => [], pollMs: 10, timeoutMs: 60_000 });
+  await waitFor(() => open.size === 0 || undefined, { pollMs: 10, timeoutMs: 60_000 });
   await server.close();
   await hub.pool.close();
 }

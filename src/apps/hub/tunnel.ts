@@ -1,8 +1,8 @@
 import { spawn } from "node:child_process";
-import { closeSync, openSync } from "node:fs";
 import { registerProcess } from "#core/project/processes.ts";
-import { type Project, statePath } from "#core/project/project.ts";
+import { lockPath, type Project, statePath } from "#core/project/project.ts";
 import { authorize } from "#core/project/rights.ts";
+import { startInBackground, waitForExit } from "#system/background.ts";
 import { childEnvironment } from "#system/environment.ts";
 import { which } from "#system/exec.ts";
 import { readJson, readTail, removeFile, writeAtomic, writeJson } from "#system/files.ts";
@@ -11,7 +11,6 @@ import { lockHolder, withLock } from "#system/lock.ts";
 import { refuse } from "#system/problems.ts";
 import { endTree, type ProcessTree, TREE_VARIABLE } from "#system/process-tree.ts";
 import { identify, isAlive, type ProcessId, thisProcess } from "#system/processes.ts";
-import { selfCommand } from "#system/self.ts";
 import { printable } from "#system/text.ts";
 import { waitFor } from "#system/watch.ts";
 
@@ -43,7 +42,7 @@ function tunnelFile(project: Project, ...name: string[]): string {
 }
 
 function tunnelLock(project: Project): string {
-  return statePath(project, "locks", "tunnel");
+  return lockPath(project, "tunnel");
 }
 
 function readTunnel(project: Project): TunnelRecord | undefined {
@@ -61,9 +60,7 @@ async function endTunnel(project: Project): Promise<void> {
   const record = readTunnel(project);
   if (!record) return;
   await endTree(record.cloudflared);
-  if (record.listener.pid !== process.pid) {
-    await waitFor(() => !isAlive(record.listener) || undefined, { folders: () => [], pollMs: 20, timeoutMs: 3000 });
-  }
+  if (record.listener.pid !== process.pid) await waitForExit(record.listener, 3000);
   removeFile(tunnelFile(project, "tunnel.json"));
 }
 
@@ -91,12 +88,7 @@ export function startTunnel(project: Project): Promise<TunnelStatus & { changed:
     await endTunnel(project);
     const log = tunnelFile(project, "log");
     writeAtomic(log, "");
-    const output = openSync(log, "a");
-    const [node, ...words] = selfCommand("hub", "tunnel", "run");
-    const options = { cwd: project.root, env: childEnvironment(), detached: true };
-    const child = spawn(node, words, { ...options, stdio: ["ignore", output, output] }).on("error", () => {});
-    closeSync(output);
-    child.unref();
+    const child = startInBackground(["hub", "tunnel", "run"], { cwd: project.root, env: childEnvironment(), log });
     const listener = identify(child.pid ?? 0);
     const settled = (): true | undefined => tunnelStatus(project).running || !isAlive(listener) || undefined;
     await waitFor(settled, { folders: () => [tunnelFile(project)], pollMs: 100, timeoutMs: START_TIMEOUT_MS });

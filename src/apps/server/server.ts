@@ -1,7 +1,7 @@
 import { lookup } from "node:dns/promises";
 import type { Server } from "node:http";
 import { registerProcess } from "#core/project/processes.ts";
-import { type Project, statePath } from "#core/project/project.ts";
+import { lockPath, type Project } from "#core/project/project.ts";
 import { authorize } from "#core/project/rights.ts";
 import { nonce } from "#system/ids.ts";
 import { withLock } from "#system/lock.ts";
@@ -109,7 +109,7 @@ function checkSameAddress(running: ServerRecord, { port, host }: ServeOptions): 
 /** Serves the project from this process, unless another does already. Either way it gives the owner a way in. */
 export async function serve(project: Project, options: ServeOptions): Promise<Serving> {
   authorize(project, "own");
-  return withLock(statePath(project, "locks", "server"), async () => {
+  return withLock(lockPath(project, "server"), async () => {
     const running = runningServer(project);
     if (running) checkSameAddress(running, options);
     const { port, host, process: server } = running ?? (await start(project, options));

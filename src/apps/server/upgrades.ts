@@ -18,7 +18,7 @@ export type UpgradeHandler = (
 /** Upgrades pass by the routes, so they get the same checks here. */
 export function guardUpgrades(
   site: Site,
-  handler: UpgradeHandler | undefined,
+  handler: UpgradeHandler,
 ): (request: IncomingMessage, socket: Duplex, head: Buffer) => Promise<void> {
   return async (request, socket, head) => {
     socket.on("error", () => socket.destroy());
@@ -26,7 +26,7 @@ export function guardUpgrades(
       const { project } = await site.project();
       checkAddress(request.headers, site.urls(project));
       if (!isOwner(project, request)) refuse("no-token", "You are not signed in.", SIGN_IN);
-      if (!handler) refuse("no-route", "There is no socket here.", "Check the address.");
+
       await handler(request, socket, head, project);
     } catch (error) {
       const problems = problemsOf(error);

@@ -1,17 +1,12 @@
 import { spawn } from "node:child_process";
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import type { Project } from "#core/project/project.ts";
 import { childEnvironment } from "#system/environment.ts";
 import { which } from "#system/exec.ts";
 import type { ServeOptions } from "../../server/server.ts";
 import { reading } from "../action.ts";
-import { wholeNumber } from "../arguments.ts";
+import { portNumber } from "../arguments.ts";
 import { type Answer, changed, next, unchanged } from "../output.ts";
-
-function portNumber(value: string): number {
-  if (wholeNumber(value) > 65_535) throw new InvalidArgumentError("Give a port up to 65535.");
-  return Number(value);
-}
 
 function openBrowser(project: Project, url: string): void {
   const openers = [process.env.BROWSER, ...(process.platform === "darwin" ? ["open"] : ["wslview", "xdg-open"])];

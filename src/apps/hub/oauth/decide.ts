@@ -1,10 +1,11 @@
 import { type Guest, guestNames } from "#core/project/guests.ts";
-import { type Project, statePath } from "#core/project/project.ts";
+import { lockPath, type Project } from "#core/project/project.ts";
 import { authorize } from "#core/project/rights.ts";
+import { findSeat } from "#core/project/seats.ts";
 import { pendingSignIns, type SignIn } from "#core/project/sign-ins.ts";
 import { withLock } from "#system/lock.ts";
 import { refuse } from "#system/problems.ts";
-import { changeGuest, createGuest, findSeat } from "../guests.ts";
+import { changeGuest, createGuest } from "../guests.ts";
 import { passOf } from "../passes.ts";
 import { freeSeatName, readRequests, type SignInRequest, saveRequest } from "./requests.ts";
 
@@ -21,7 +22,7 @@ function deciding<T>(
   decide: (stored: SignInRequest, request: SignIn) => T | Promise<T>,
 ): Promise<T> {
   authorize(project, "own");
-  return withLock(statePath(project, "locks", "sign-ins"), () => {
+  return withLock(lockPath(project, "sign-ins"), () => {
     const all = readRequests(project);
     const request = requireSignIn(project, id);
     return decide(all.find((stored) => stored.id === request.id) as SignInRequest, request);

@@ -1,10 +1,9 @@
 import { join } from "node:path";
 import { slugOf } from "#core/ledger/task-id.ts";
 import type { Project } from "#core/project/project.ts";
-import { isSeatName, roster } from "#core/project/seats.ts";
+import { findSeat, isSeatName, roster } from "#core/project/seats.ts";
 import { hasExpired, type SignIn, signInsFolder } from "#core/project/sign-ins.ts";
 import { readJsonFolder, removeFile, writeJson } from "#system/files.ts";
-import { findSeat } from "../guests.ts";
 import type { Pass } from "../passes.ts";
 
 export interface SignInRequest extends SignIn {

@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { type Project, statePath } from "#core/project/project.ts";
 import { readJson, readJsonFolder, remove, removeFile, writeJson } from "#system/files.ts";
+import { sha256 } from "#system/hash.ts";
 import type { Seen } from "./news.ts";
 import type { Category } from "./notices.ts";
 
@@ -23,7 +23,7 @@ function devicesFolder(home: Project): string {
 }
 
 function deviceFile(home: Project, endpoint: string): string {
-  return join(devicesFolder(home), `${createHash("sha256").update(endpoint).digest("hex")}.json`);
+  return join(devicesFolder(home), `${sha256(endpoint)}.json`);
 }
 
 export function readDevices(home: Project): Device[] {
