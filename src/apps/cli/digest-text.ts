@@ -1,8 +1,8 @@
 import type { Digest, Landed } from "#core/overview/digest.ts";
 import { isDecision, type Need } from "#core/overview/need.ts";
 import { count, oneLine, some } from "#system/text.ts";
-import { localTime } from "./output.ts";
-import { choreLines, firstOf, headline, needText, section, usageText, waitLine } from "./status-text.ts";
+import { firstOf, localTime, section } from "./output.ts";
+import { choreLines, headline, needText, usageText, waitLine } from "./status-text.ts";
 
 /** It is read at the start of each of the PM's turns, so a busy day shows fewer of each kind. */
 const BUDGET = 2000;

@@ -105,3 +105,13 @@ export function localTime(instant: string): string {
   if (Number.isNaN(date.getTime())) return instant;
   return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace("T", " ");
 }
+
+export function section(heading: string, text: string): string {
+  return text && `${paint("bold", heading)}\n${indented(text)}`;
+}
+
+/** The first few, then where the rest are. */
+export function firstOf<T>(items: T[], limit: number, line: (item: T, at: number) => string, rest: string): string {
+  const more = items.length > limit ? [paint("dim", `… and ${items.length - limit} more: ${rest}`)] : [];
+  return [...items.slice(0, limit).map(line), ...more].join("\n");
+}

@@ -5,8 +5,8 @@ import type { Look } from "#features/pulse/look.ts";
 import { type Action, tasksOf } from "#features/pulse/plan/state.ts";
 import type { RunResult } from "#features/pulse/run.ts";
 import { count, elapsed, oneLine, some } from "#system/text.ts";
-import { type Cell, changed, columns, next, paint, type Style, unchanged } from "./output.ts";
-import { firstOf, needText, seatTable, section } from "./status-text.ts";
+import { type Cell, changed, columns, firstOf, next, paint, type Style, section, unchanged } from "./output.ts";
+import { needText, seatTable } from "./status-text.ts";
 import { VERDICT_STYLES } from "./task-style.ts";
 
 const MARKS: Partial<Record<EngineEvent["kind"], [Style, string]>> = {

@@ -4,7 +4,7 @@ import type { Chore, Wait } from "#core/overview/chores.ts";
 import type { Need } from "#core/overview/need.ts";
 import type { Status } from "#core/overview/status.ts";
 import { count, elapsed, oneLine, some } from "#system/text.ts";
-import { type Cell, columns, indented, next, paint, type Style } from "./output.ts";
+import { type Cell, columns, firstOf, next, paint, type Style, section } from "./output.ts";
 
 const STATE_STYLES: Record<SeatState, Style> = {
   free: "dim",
@@ -24,16 +24,6 @@ const CHORE_WORDS: Record<Chore["kind"], string> = {
   rework: "Failed",
   dispatch: "Can start",
 };
-
-export function section(heading: string, text: string): string {
-  return text && `${paint("bold", heading)}\n${indented(text)}`;
-}
-
-/** The first few, then where the rest are. */
-export function firstOf<T>(items: T[], limit: number, line: (item: T, at: number) => string, rest: string): string {
-  const more = items.length > limit ? [paint("dim", `… and ${items.length - limit} more: ${rest}`)] : [];
-  return [...items.slice(0, limit).map(line), ...more].join("\n");
-}
 
 export function needText(need: Need, width?: number): string {
   const behind = need.blocks > 0 ? paint("dim", ` (${count(need.blocks, "task waits", "tasks wait")} behind it)`) : "";

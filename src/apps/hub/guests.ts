@@ -42,7 +42,7 @@ function save(project: Project, guest: Guest): Guest {
   return guest;
 }
 
-export function requireGuest(project: Project, typed: string): Guest {
+function requireGuest(project: Project, typed: string): Guest {
   const name = findSeat(guestNames(project), typed) ?? requireSeat(project, typed);
   return readGuest(project, name) ?? refuse("not-a-guest", `${name} is not a guest.`, "See them: team hub agents");
 }

@@ -1,7 +1,5 @@
 export const CLIENT_KINDS = ["claude-code", "codex", "cursor", "grok-bot", "custom"] as const;
 
-export type ClientKind = (typeof CLIENT_KINDS)[number];
-
 /** The one piece of config that connects a client. */
 export interface Snippet {
   where: string;

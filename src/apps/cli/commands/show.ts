@@ -5,9 +5,9 @@ import { deliversReport } from "#core/project/playbooks.ts";
 import type { Project } from "#core/project/project.ts";
 import { oneLine } from "#system/text.ts";
 import { reading } from "../action.ts";
-import { type Answer, type Cell, columns, localTime, paint } from "../output.ts";
+import { type Answer, type Cell, columns, localTime, paint, section } from "../output.ts";
 import { afterVerdict, colouredDiff, reviewText } from "../review-text.ts";
-import { section, usageText } from "../status-text.ts";
+import { usageText } from "../status-text.ts";
 import { STATUS_STYLES } from "../task-style.ts";
 
 const THREAD_ENTRIES = 5;
