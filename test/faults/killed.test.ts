@@ -38,3 +38,11 @@ test("words are stored once after a kill, and twice when they are said twice", a
   const { messages } = await box.json("inbox", "--as", "pm");
   expect(messages.map(({ id }: { id: string }) => id)).toEqual([first.message.id, again.message.id]);
 });
+
+test("a meeting is opened, and a turn taken, once", async () => {
+  const [box, other] = [project(), project()];
+  await killedOnce(box, "^rename.*meetings/M1", "meeting", "open", other.root, "Who owns it?");
+  await killedOnce(box, "^rename.*meetings/M1", "meeting", "say", "M1", "We do");
+  expect((await box.json("meeting", "list")).meetings).toHaveLength(1);
+  expect((await box.ok("meeting", "read", "M1")).stdout.match(/We do/g)).toHaveLength(1);
+});

@@ -24,13 +24,13 @@ export interface Turn {
   /** The proposal that it makes or agrees to, such as P1. */
   proposal?: string;
   why?: string;
+  /** The id of the request that made it, which makes no second one. */
+  attempt?: string;
   /** For an agreement: its decision in each project that has recorded it, by that project's id. */
   decisions?: Record<string, string>;
 }
 
 export interface Meeting {
-  /** The id of the request that opened it, which opens no second one. */
-  attempt?: string;
   id: string;
   topic: string;
   sides: [Side, Side];

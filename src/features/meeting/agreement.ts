@@ -6,11 +6,11 @@ import { errorMessage, refuse } from "#system/problems.ts";
 import { addTurn, changeMeeting, checkRunning, standingProposal } from "./meeting.ts";
 
 /** Proposing is this side's agreement. The other side's makes it a decision. */
-export function propose(project: Project, id: string, text: string, why?: string): Promise<Meeting> {
+export function propose(project: Project, id: string, text: string, why?: string, attempt?: string): Promise<Meeting> {
   return changeMeeting(project, id, (meeting) => {
     checkRunning(meeting);
     const proposal = `P${meeting.turns.filter(({ kind }) => kind === "propose").length + 1}`;
-    addTurn(project, meeting, { kind: "propose", text, why, proposal });
+    addTurn(project, meeting, { kind: "propose", text, why, proposal, attempt });
   });
 }
 

@@ -98,7 +98,7 @@ export function changeMeeting(project: Project, id: string, change: (meeting: Me
   });
 }
 
-export type Words = Pick<Turn, "kind" | "text" | "proposal" | "why">;
+export type Words = Pick<Turn, "kind" | "text" | "proposal" | "why" | "attempt">;
 
 export function checkRunning(meeting: Meeting): void {
   const state = stateOf(meeting);
@@ -109,7 +109,8 @@ export function checkRunning(meeting: Meeting): void {
 
 /** The words leave this project, so they are redacted. */
 export function addTurn(project: Project, meeting: Meeting, words: Words): void {
-  const { kind, text, why = "" } = words;
+  const { kind, text, why = "", attempt } = words;
+  if (attempt && meeting.turns.some((turn) => turn.attempt === attempt)) return;
   if (kind !== "close" && !text.trim()) refuse(USAGE, "The text is empty.", "Give it in quotes.");
   if (kind !== "agree" && text.length + why.length > LONGEST_TURN) {
     refuse("too-large", `A turn holds up to ${LONGEST_TURN} characters.`, "Put the rest in a file, and name that.");

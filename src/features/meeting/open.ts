@@ -40,7 +40,7 @@ export async function openMeeting(
   const { id, name } = await findOther(project, other);
   if (id === project.id) refuse("same-project", `${other} is this project.`, "Name another, by its folder or path.");
   return withMeetingsLock(project, () => {
-    const opened = attempt && meetingsOf(project).find((meeting) => meeting.attempt === attempt);
+    const opened = attempt && meetingsOf(project).find(({ turns }) => turns[0]?.attempt === attempt);
     if (opened) return opened;
     const highest = listFolder(meetingsFolder()).reduce(
       (most, file) => Math.max(most, Number.parseInt(file.slice(1), 10) || 0),
@@ -50,8 +50,8 @@ export async function openMeeting(
       { id: project.id, name: project.name, read: 0 },
       { id, name, read: 0 },
     ];
-    const meeting: Meeting = { id: `M${highest + 1}`, topic: "", sides, patience, turns: [], attempt };
-    addTurn(project, meeting, { kind: "open", text });
+    const meeting: Meeting = { id: `M${highest + 1}`, topic: "", sides, patience, turns: [] };
+    addTurn(project, meeting, { kind: "open", text, attempt });
     meeting.topic = oneLine(meeting.turns[0]?.text.split("\n")[0] ?? "", 100);
     saveMeeting(meeting);
     return meeting;

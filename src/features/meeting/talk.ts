@@ -4,10 +4,10 @@ import { may } from "#core/project/rights.ts";
 import { waitFor } from "#system/watch.ts";
 import { addTurn, changeMeeting, checkRunning, isVisitor, requireMeeting, stateOf } from "./meeting.ts";
 
-export function sayInMeeting(project: Project, id: string, text: string): Promise<Meeting> {
+export function sayInMeeting(project: Project, id: string, text: string, attempt?: string): Promise<Meeting> {
   return changeMeeting(project, id, (meeting) => {
     checkRunning(meeting);
-    addTurn(project, meeting, { kind: "say", text });
+    addTurn(project, meeting, { kind: "say", text, attempt });
   });
 }
 

@@ -36,11 +36,14 @@ async function open(project: Project, other: string, words: string[], options: {
 }
 
 async function say(project: Project, id: string, words: string[]): Promise<Answer> {
-  return spoke(project, await sayInMeeting(project, id, await textOf(words)), (view) => `Said to ${view.with}.`);
+  const text = await textOf(words);
+  const meeting = await sayInMeeting(project, id, text, beginAttempt(project, text).id);
+  return spoke(project, meeting, (view) => `Said to ${view.with}.`);
 }
 
 async function makeProposal(project: Project, id: string, words: string[], { why }: { why?: string }): Promise<Answer> {
-  const meeting = await propose(project, id, await textOf(words), why);
+  const text = await textOf(words);
+  const meeting = await propose(project, id, text, why, beginAttempt(project, text).id);
   return spoke(project, meeting, (view) => `Proposed ${view.proposal?.id} to ${view.with}.`);
 }
 
