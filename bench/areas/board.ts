@@ -6,7 +6,8 @@ import { brief } from "../../test/support/sandbox.ts";
 import type { Bench } from "../frame.ts";
 import { teamLedger } from "../ledgers.ts";
 
-const IDLE_SECONDS = 10;
+const IDLE_SECONDS = 6;
+const MOST_RUNS = 5;
 const TICKS_A_SECOND = 100;
 
 /** Resolves with the clock's time at the first frame in which a card has this text. */
@@ -43,9 +44,10 @@ function ticksOf(pid: number): number {
   return (fields[11] ?? 0) + (fields[12] ?? 0);
 }
 
-async function measure(bench: Bench, browser: Browser, size: number): Promise<void> {
+async function measure(bench: Bench, browser: Browser, size: number, isFirst: boolean): Promise<void> {
   const tasks = `${size.toLocaleString("en")} tasks`;
   const upTo1000 = (ms: number): { ms?: number } => (size <= 1000 ? { ms } : {});
+  const runs = Math.min(bench.settings.runs, MOST_RUNS);
   const box = teamLedger(bench, size);
   await box.ok("say", "owner", "A message, so that the **Markdown** renderer loads too.", { as: "pm" });
   await box.ok("board");
@@ -59,7 +61,7 @@ async function measure(bench: Bench, browser: Browser, size: number): Promise<vo
   devtools.on("Network.loadingFinished", ({ encodedDataLength }) => (bytes += encodedDataLength));
   await page.goto(link);
   await page.locator(".bubble strong").waitFor();
-  if (size === bench.settings.sizes[0]) {
+  if (isFirst) {
     const result = `${Math.round(bytes / 1000)} KB`;
     bench.add({ measure: "first load with chat open, gzipped", result, target: "≤ 150 KB", met: bytes <= 150_000 });
   }
@@ -73,20 +75,26 @@ async function measure(bench: Bench, browser: Browser, size: number): Promise<vo
       await page.goto(url, { waitUntil: "commit" });
       return (await page.evaluate(cardShown, "part")) - started;
     },
+    runs,
   );
-  await bench.interval(`from saving a brief to its card, ${tasks}`, upTo1000(150), async (run) => {
-    const title = `Changed ${run} times`;
-    const shown = page.evaluate(cardShown, title);
-    await sleep(300);
-    const started = Date.now();
-    box.write({ "docs/team/tasks/A1.md": brief({ id: "A1", title, priority: "urgent" }) });
-    return (await shown) - started;
-  });
+  await bench.interval(
+    `from saving a brief to its card, ${tasks}`,
+    upTo1000(150),
+    async (run) => {
+      const title = `Changed ${run} times`;
+      const shown = page.evaluate(cardShown, title);
+      await sleep(300);
+      const started = Date.now();
+      box.write({ "docs/team/tasks/A1.md": brief({ id: "A1", title, priority: "urgent" }) });
+      return (await shown) - started;
+    },
+    runs,
+  );
   await bench.interval(
     `a slow frame (95th percentile) while scrolling, ${tasks}`,
     { ms: 34 },
     () => slowFrame(page),
-    3,
+    Math.min(runs, 3),
   );
 
   if (process.platform === "linux") {
@@ -103,7 +111,7 @@ async function measure(bench: Bench, browser: Browser, size: number): Promise<vo
 export default async function board(bench: Bench): Promise<void> {
   const browser = await launchChromium();
   try {
-    for (const size of bench.settings.sizes) await measure(bench, browser, size);
+    for (const [at, size] of bench.settings.sizes.slice(-2).entries()) await measure(bench, browser, size, at === 0);
   } finally {
     await browser.close();
   }

@@ -96,6 +96,7 @@ export class SceneWatch {
           presenceFolder(project),
           connectionsFolder(project),
           statePath(project, "hub"),
+          statePath(project, "hub", "tunnel"),
         ],
         ...runningCommands(project).map(({ log }) => dirname(log)),
       ];
