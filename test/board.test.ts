@@ -103,6 +103,10 @@ test("an edit keeps a file's line ends, and setting a task aside ends its agent"
   await act("setAside", { id: "T1", status: "blocked", reason: "Not now." });
   expect(await view("cards")).toMatchObject([{ status: "blocked", note: "Not now." }]);
   expect((await box.json("status")).seats[0]).toMatchObject({ state: "free", pid: null });
+  for (const on of [true, false]) {
+    expect(await act("pulse", { on })).toMatchObject({ ok: true });
+    expect((await view("crew")).pulse).toBe(on);
+  }
 });
 
 test("the live socket sends a view, then only what changes, and says when the config breaks", async () => {
@@ -124,7 +128,15 @@ test("the live socket sends a view, then only what changes, and says when the co
   await box.ok("set", "T2", "--title", "Do T2 😀");
   await expect.poll(() => JSON.parse(texts.cards).view[1].title).toBe("Do T2 😀");
   expect(sent.slice(1)).toEqual([" 😀"]);
+  // A folder that is replaced, as git may do, must be watched anew.
+  const task = (title: string) => ({ "docs/team/tasks/T1.md": brief({ id: "T1", title }) });
+  box.write({ "docs/team/tasks": null });
+  await expect.poll(() => JSON.parse(texts.cards).view).toEqual([]);
+  for (const title of ["Back again", "Edited in place"]) {
+    box.write(task(title));
+    await expect.poll(() => texts.cards, { timeout: 25_000 }).toContain(title);
+  }
   box.write({ ".team/config.yaml": "format: 1\ngatse: []\n" });
   await expect.poll(() => texts.needs).toContain("gatse");
-  expect(JSON.parse(texts.cards).view).toHaveLength(3);
+  expect(JSON.parse(texts.cards).view).toHaveLength(1);
 });

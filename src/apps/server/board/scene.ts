@@ -50,21 +50,18 @@ export class SceneWatch {
   #configProblems: Problem[] = [];
   #ledger?: { stamp: string; reading: Promise<Ledger> };
   #scene?: Promise<Scene>;
-  readonly #stops: (() => void)[];
+  #stopped = false;
+  #tasksWatch?: { folder: string; stop: () => void };
+  readonly #stopWatch: () => void;
+  readonly #changed: () => void;
 
   constructor(project: Project, onChange: () => void) {
     this.#project = project;
-    const changed = (): void => {
+    this.#changed = () => {
       this.#scene = undefined;
       onChange();
     };
-    this.#stops = [
-      watchFolders({ folders: () => [this.#tasksFolder()], pollMs: LEDGER_POLL_MS }, () => {
-        this.#ledger = undefined;
-        changed();
-      }),
-      watchFolders({ folders: () => this.#folders(), pollMs: POLL_MS }, changed),
-    ];
+    this.#stopWatch = watchFolders({ folders: () => this.#folders(), pollMs: POLL_MS }, this.#changed);
   }
 
   scene(): Promise<Scene> {
@@ -73,7 +70,23 @@ export class SceneWatch {
   }
 
   stop(): void {
-    for (const stop of this.#stops) stop();
+    this.#stopped = true;
+    this.#stopWatch();
+    this.#tasksWatch?.stop();
+  }
+
+  /** The folder comes with the first task, and git may replace it. Its own poll is too slow to notice that. */
+  #watchTasks(): void {
+    const path = this.#tasksFolder();
+    const stats = statSync(path, { throwIfNoEntry: false });
+    const folder = [path, stats?.ino, stats?.birthtimeMs].join();
+    if (this.#stopped || this.#tasksWatch?.folder === folder) return;
+    this.#tasksWatch?.stop();
+    const stop = watchFolders({ folders: () => [path], pollMs: LEDGER_POLL_MS }, () => {
+      this.#ledger = undefined;
+      this.#changed();
+    });
+    this.#tasksWatch = { folder, stop };
   }
 
   #tasksFolder(): string {
@@ -123,6 +136,7 @@ export class SceneWatch {
   }
 
   #readLedger(): Promise<Ledger> {
+    this.#watchTasks();
     // The folder's own stamp covers the time in which it has no watch.
     const stamp = stampsOf(this.#tasksFolder());
     if (this.#ledger?.stamp !== stamp) this.#ledger = { stamp, reading: readLedger(this.#project) };

@@ -1,7 +1,7 @@
-import { MessageSquare, PanelRightClose, Play, SquareTerminal } from "lucide-preact";
+import { MessageSquare, PanelRightClose, Play } from "lucide-preact";
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { Link, useLocation } from "wouter-preact";
+import { useLocation } from "wouter-preact";
 import type { Conversation, Seat } from "#apps/server/board/contract.ts";
 import { act } from "../data/api.ts";
 import { useView } from "../data/live.ts";
@@ -13,6 +13,7 @@ import { Button } from "../ui/controls.tsx";
 import { useFollowEnd } from "../ui/follow-end.ts";
 import { Page } from "../ui/page.tsx";
 import { Empty, Pending } from "../ui/states.tsx";
+import { TerminalLink } from "../ui/terminal-link.tsx";
 import { CallButton, useReplyReader } from "../voice/buttons.tsx";
 import { Composer } from "./composer.tsx";
 import { Message } from "./message.tsx";
@@ -115,16 +116,7 @@ function ChatTools({ name, pick }: { name: string; pick: (seat: string) => void 
         ))}
       <span class="grow" />
       <CallButton seat={name} />
-      {seats.some((seat) => seat.name === name && !seat.guest) && (
-        <Link
-          class="button icon"
-          aria-label={`Terminal of ${name}`}
-          title="Terminal"
-          href={pagePath(project, "terminal", name)}
-        >
-          <SquareTerminal />
-        </Link>
-      )}
+      {seats.some((seat) => seat.name === name && !seat.guest) && <TerminalLink seat={name} />}
     </>
   );
 }

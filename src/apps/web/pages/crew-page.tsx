@@ -1,4 +1,4 @@
-import { CircleStop, MessageSquare, Play, SquareTerminal } from "lucide-preact";
+import { CircleStop, MessageSquare, Play } from "lucide-preact";
 import type { ComponentChildren, JSX } from "preact";
 import { Link } from "wouter-preact";
 import type { Seat } from "#apps/server/board/contract.ts";
@@ -13,6 +13,7 @@ import { Button } from "../ui/controls.tsx";
 import { ask } from "../ui/dialog.tsx";
 import { Page, Section } from "../ui/page.tsx";
 import { Pending } from "../ui/states.tsx";
+import { TerminalLink } from "../ui/terminal-link.tsx";
 import { AddGuest, GuestMenu } from "./guests.tsx";
 import { SharedNotes } from "./notes.tsx";
 
@@ -57,14 +58,7 @@ function LocalSeat({ seat }: { seat: Seat }): JSX.Element {
         <Button icon={Play} label="Resume" run={() => act(project, "resume", { name })} />
       )}
       {!isDown(seat) && <Button look="icon" icon={CircleStop} label={`Stop ${name}`} run={stop} />}
-      <Link
-        class="button icon"
-        aria-label={`Terminal of ${name}`}
-        title="Terminal"
-        href={pagePath(project, "terminal", name)}
-      >
-        <SquareTerminal />
-      </Link>
+      <TerminalLink seat={name} />
     </SeatRow>
   );
 }

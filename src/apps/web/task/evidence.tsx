@@ -11,29 +11,35 @@ import { approve } from "./moves.ts";
 
 type Review = NonNullable<TaskView["review"]>;
 
+function Side(props: { title: string; hint: string; time?: string; children: ComponentChildren }): JSX.Element {
+  return (
+    <section class="panel" aria-label={props.title}>
+      <div class="panel-head">
+        <h2>{props.title}</h2>
+        <span class="faint grow">{props.hint}</span>
+        <Ago time={props.time} />
+      </div>
+      <div class="panel-body">{props.children}</div>
+    </section>
+  );
+}
+
 export function Claim({ report }: Pick<TaskView, "report">): JSX.Element {
   return (
-    <section class="panel" aria-label="The claim">
-      <div class="panel-head">
-        <h2>The claim</h2>
-        <span class="faint grow">what the worker says</span>
-        <Ago time={report?.time} />
-      </div>
-      <div class="panel-body">
-        {report ? (
-          <>
-            <p class="row wrap">
-              <Avatar name={report.seat} /> <b>{report.seat}</b>
-              <span class="muted">reports {report.status}</span>
-              {report.commit && <code>{report.commit.slice(0, 8)}</code>}
-            </p>
-            <Markdown text={report.summary} breaks />
-          </>
-        ) : (
-          <p class="faint">Nothing has been reported yet.</p>
-        )}
-      </div>
-    </section>
+    <Side title="The claim" hint="what the worker says" time={report?.time}>
+      {report ? (
+        <>
+          <p class="row wrap">
+            <Avatar name={report.seat} /> <b>{report.seat}</b>
+            <span class="muted">reports {report.status}</span>
+            {report.commit && <code>{report.commit.slice(0, 8)}</code>}
+          </p>
+          <Markdown text={report.summary} breaks />
+        </>
+      ) : (
+        <p class="faint">Nothing has been reported yet.</p>
+      )}
+    </Side>
   );
 }
 
@@ -55,41 +61,34 @@ function Command({ kind, run, exitCode, ms, timedOut, tries }: CommandResult): J
 
 export function Evidence({ review }: Pick<TaskView, "review">): JSX.Element {
   return (
-    <section class="panel" aria-label="The evidence">
-      <div class="panel-head">
-        <h2>The evidence</h2>
-        <span class="faint grow">what team ran itself</span>
-        <Ago time={review?.time} />
-      </div>
-      <div class="panel-body">
-        {review ? (
-          <>
-            <p class="row wrap">
-              <VerdictBadge review={{ ...review, approved: Boolean(review.approval) }} />
-              <code>{review.commit.slice(0, 8)}</code>
-              <span class="muted">{plural(review.diffstat.files, "file")}</span>
-              <span class="tone-good">+{review.diffstat.added}</span>
-              <span class="tone-bad">−{review.diffstat.removed}</span>
+    <Side title="The evidence" hint="what team ran itself" time={review?.time}>
+      {review ? (
+        <>
+          <p class="row wrap">
+            <VerdictBadge review={{ ...review, approved: Boolean(review.approval) }} />
+            <code>{review.commit.slice(0, 8)}</code>
+            <span class="muted">{plural(review.diffstat.files, "file")}</span>
+            <span class="tone-good">+{review.diffstat.added}</span>
+            <span class="tone-bad">−{review.diffstat.removed}</span>
+          </p>
+          {review.stale && <p class="notice">This is of an earlier commit. The latest report has no verdict.</p>}
+          {!review.ranHere && <p class="notice">From the record in the ledger. It was not run on this machine.</p>}
+          <p>{review.summary}</p>
+          <ul class="commands">
+            {review.commands.map((command) => (
+              <Command key={command} {...command} />
+            ))}
+          </ul>
+          {review.approval && (
+            <p class="muted">
+              Approved by {review.approval.by}: {review.approval.reason}
             </p>
-            {review.stale && <p class="notice">This is of an earlier commit. The latest report has no verdict.</p>}
-            {!review.ranHere && <p class="notice">From the record in the ledger. It was not run on this machine.</p>}
-            <p>{review.summary}</p>
-            <ul class="commands">
-              {review.commands.map((command) => (
-                <Command key={command} {...command} />
-              ))}
-            </ul>
-            {review.approval && (
-              <p class="muted">
-                Approved by {review.approval.by}: {review.approval.reason}
-              </p>
-            )}
-          </>
-        ) : (
-          <p class="faint">No review has run yet.</p>
-        )}
-      </div>
-    </section>
+          )}
+        </>
+      ) : (
+        <p class="faint">No review has run yet.</p>
+      )}
+    </Side>
   );
 }
 

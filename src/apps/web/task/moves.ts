@@ -29,6 +29,15 @@ export async function approve(project: string, id: string, commit: string, reaso
   return `Approved ${id}.`;
 }
 
+export function askApproval(project: string, id: string, commit: string): void {
+  ask({
+    title: `Approve ${id} at ${commit.slice(0, 8)}`,
+    label: "Why is this change right?",
+    submit: "Approve",
+    run: (reason) => approve(project, id, commit, reason),
+  });
+}
+
 export function askClose(project: string, id: string): void {
   ask({
     title: `Close ${id} without code`,

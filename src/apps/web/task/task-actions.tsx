@@ -1,12 +1,13 @@
-import { Ellipsis, GitMerge, Pencil, Play, ShieldCheck, SquareTerminal, Undo2 } from "lucide-preact";
+import { Ellipsis, GitMerge, Pencil, Play, ShieldCheck, Undo2 } from "lucide-preact";
 import type { JSX } from "preact";
 import { Link } from "wouter-preact";
 import type { TaskView } from "#apps/server/board/contract.ts";
 import { pagePath, useProject } from "../data/project.ts";
 import { Button } from "../ui/controls.tsx";
 import { type Choice, choose } from "../ui/dialog.tsx";
+import { TerminalLink } from "../ui/terminal-link.tsx";
 import { useHappening } from "./activity.tsx";
-import { askClose, askRevert, askRework, dispatch, moveTask, startJob } from "./moves.ts";
+import { askApproval, askClose, askRevert, askRework, dispatch, moveTask, startJob } from "./moves.ts";
 
 function otherActions(project: string, { task }: TaskView): Choice[] {
   const { id, status, doneBy } = task;
@@ -45,7 +46,10 @@ function NextStep({ task: { id, status }, report, review, findings }: TaskView):
       />
     );
   }
-  if (review.verdict !== "PASS" && !review.approval) return null;
+  if (review.verdict === "FAIL") return null;
+  if (review.verdict === "HOLD" && !review.approval) {
+    return <Button {...common} label="Approve…" run={() => askApproval(project, id, review.commit)} />;
+  }
   return <Button {...common} icon={GitMerge} label="Merge" run={() => startJob(project, "merge", id)} />;
 }
 
@@ -55,16 +59,7 @@ export function TaskActions(view: TaskView): JSX.Element {
   const { seat } = useHappening(id);
   return (
     <>
-      {seat && !seat.guest && (
-        <Link
-          class="button icon"
-          aria-label="Terminal"
-          title="Terminal"
-          href={pagePath(project, "terminal", seat.name)}
-        >
-          <SquareTerminal />
-        </Link>
-      )}
+      {seat && !seat.guest && <TerminalLink seat={seat.name} />}
       <Link class="button icon" aria-label="Edit" title="Edit" href={pagePath(project, "tasks", id, "edit")}>
         <Pencil />
       </Link>
