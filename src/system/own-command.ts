@@ -11,7 +11,8 @@ export interface CommandDocument extends Record<string, unknown> {
 
 /** Runs one of our own commands in a process of its own, and gives its document whether it succeeded or not. */
 export async function runOwnCommand([command = "", ...args]: string[], options: ExecOptions): Promise<CommandDocument> {
-  const [program, ...words] = selfCommand(command, "--json", ...args);
+  // A subcommand comes as one word with its parent, such as "pulse up", since the flag must follow both.
+  const [program, ...words] = selfCommand(...command.split(" "), "--json", ...args);
   const { stdout, stderr } = await exec(program, words, options);
   try {
     return JSON.parse(stdout.toString());

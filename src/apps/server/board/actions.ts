@@ -115,7 +115,7 @@ const ACTIONS: Handlers<Actions> = {
     run: async (project, { name }) => refuseAny((await resume(project, name)).problems),
   },
   standby: { takes: { on: flag }, run: (project, { on }) => ({ changed: setStandby(project, on) }) },
-  pulse: { takes: { on: flag }, run: (project, { on }) => apart(project, "pulse", on ? "up" : "down") },
+  pulse: { takes: { on: flag }, run: (project, { on }) => apart(project, on ? "pulse up" : "pulse down") },
   decide: { takes: { text, why: text }, run: (project, { text, why }) => recordDecision(project, text, why) },
   writeNote: { takes: { key: text, text }, run: (project, { key, text }) => writeContext(project, key, text) },
 };
