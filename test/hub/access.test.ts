@@ -204,3 +204,12 @@ test("bodies and rates have limits, and a flood of strangers keeps no seat out",
   await expect.poll(flood).toContain(429);
   expect(await agents[0].call("hub_whoami")).toMatchObject({ name: "ana" });
 });
+
+test("serve --sign-out ends every browser's session", async () => {
+  const box = project();
+  const { url, link } = await serve(box);
+  const session = { Cookie: (await cookieFrom(link)).split(";")[0] };
+  expect((await ask(url, "GET", session)).status).toBe(200);
+  await box.ok("serve", "--sign-out");
+  expect((await ask(url, "GET", session)).status).toBe(401);
+});

@@ -4,9 +4,11 @@ import { reportTask } from "#core/crew/report.ts";
 import { workFolder } from "#core/crew/work-record.ts";
 import { acceptanceScript } from "#core/ledger/acceptance.ts";
 import { readBrief } from "#core/ledger/brief.ts";
+import { requirePlaybook } from "#core/project/playbooks.ts";
 import { baseRef } from "#core/project/project.ts";
 import { acceptanceProgram, splitCommands } from "#core/review/acceptance-commands.ts";
 import { ownTask } from "#features/teamshare/subtasks.ts";
+import { bashCommand } from "#system/bash.ts";
 import { readTail, removeFile } from "#system/files.ts";
 import { git, gitOptional, resolveCommit, tryGit, uncommittedPaths } from "#system/git.ts";
 import { runLogged } from "#system/logged-run.ts";
@@ -33,7 +35,9 @@ async function runChecks({ project, cwd }: Workplace): Promise<string> {
   const task = await ownTask(project);
   const { setup, gates, limits } = project.config;
   const { commands } = await splitCommands(acceptanceScript(readBrief(project, task)));
-  const checks = [...(setup ? [setup] : []), ...gates].map(({ run, timeout }) => ({ name: run, run, timeout }));
+  const checks = [...(setup ? [setup] : []), ...gates, ...requirePlaybook(project, task).gates].map(
+    ({ run, timeout }) => ({ name: run, run, timeout }),
+  );
   if (commands.length > 0)
     checks.push({ name: "acceptance", run: acceptanceProgram(commands, "/dev/null"), timeout: limits.acceptance });
   const log = workFolder(project, task.id, "checks.log");
@@ -42,7 +46,7 @@ async function runChecks({ project, cwd }: Workplace): Promise<string> {
     removeFile(log);
     const finish = project.observer.step(name, log);
     const env = { LLM_API_KEY: undefined, TEAM_PORT: process.env.TEAM_PORT };
-    const { exitCode, timedOut } = await runLogged({ command: ["bash", "-c", run], cwd, log, timeoutMs: timeout, env });
+    const { exitCode, timedOut } = await runLogged({ command: bashCommand(run), cwd, log, timeoutMs: timeout, env });
     finish();
     if (exitCode === 0 && !timedOut) results.push(`passed: ${name}`);
     else

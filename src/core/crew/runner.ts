@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { appendFileSync, existsSync, mkdirSync, readFileSync, statSync, unlinkSync } from "node:fs";
 import { constants } from "node:os";
 import { join } from "node:path";
+import { bashCommand } from "#system/bash.ts";
 import { ifPresent, listFolder, writeJson } from "#system/files.ts";
 import { fence } from "#system/markdown.ts";
 import { errorCode, errorText } from "#system/problems.ts";
@@ -141,7 +142,7 @@ class Runner {
     let failure = "";
     const code = await setUpSeat(this.#project, record, async (script, timeoutMs) => {
       this.#project.observer.notice(`Setting up: ${script}`);
-      const { exited } = await this.#start("setup", ["bash", "-c", script]);
+      const { exited } = await this.#start("setup", bashCommand(script));
       const timer = setTimeout(() => {
         failure = `timed out after ${elapsed(timeoutMs)}`;
         void this.#endChild();

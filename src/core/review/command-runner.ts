@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { bashCommand } from "#system/bash.ts";
 import { readTail, readText, remove, writeAtomic } from "#system/files.ts";
 import { timeId } from "#system/ids.ts";
 import { runLogged } from "#system/logged-run.ts";
@@ -40,9 +41,8 @@ export class CommandRunner {
     kind: "setup" | "gate",
     { run, timeout, retries = 0 }: Pick<Gate, "run" | "timeout"> & Partial<Gate>,
   ): Promise<CommandResult> {
-    const options = [...(run.includes("\n") ? ["-e"] : []), "-o", "pipefail", "-c", run];
     for (let tries = 1; ; tries++) {
-      const end = await this.#bash(kind, run, options, timeout);
+      const end = await this.#bash(kind, run, bashCommand(run), timeout);
       if (end.exitCode === 0 || tries > retries) return { kind, run, ...end, ...(tries > 1 && { tries }) };
     }
   }
@@ -52,7 +52,12 @@ export class CommandRunner {
     const [script, clock] = [join(books, "acceptance.sh"), join(books, "acceptance.clock")];
     remove(clock);
     writeAtomic(script, acceptanceProgram(commands, clock), { durable: false });
-    const end = await this.#bash("acceptance", `acceptance of ${task}`, [script], project.config.limits.acceptance);
+    const end = await this.#bash(
+      "acceptance",
+      `acceptance of ${task}`,
+      ["bash", script],
+      project.config.limits.acceptance,
+    );
     return acceptanceResults(commands, readText(clock) ?? "", end);
   }
 
@@ -73,7 +78,7 @@ export class CommandRunner {
   async #bash(
     kind: string,
     name: string,
-    args: string[],
+    command: [string, ...string[]],
     timeoutMs: number,
   ): Promise<Omit<CommandResult, "kind" | "run">> {
     const { checkout, noteRunning } = this.#slot;
@@ -83,7 +88,6 @@ export class CommandRunner {
     const withdraw = announceCommand(checkout.project, running);
     let outcome: string | undefined;
     try {
-      const command: [string, ...string[]] = ["bash", ...args];
       const { exitCode, ms, timedOut } = await runLogged({
         command,
         cwd: checkout.folder,

@@ -22,7 +22,17 @@ function openBrowser(project: Project, url: string): void {
     .unref();
 }
 
-async function serveProject(project: Project, options: ServeOptions & { open?: boolean }): Promise<Answer> {
+async function signOut(project: Project): Promise<Answer> {
+  (await import("../../server/owner.ts")).signOutAll(project);
+  const advice = next("A page that is open keeps its live views and terminals until you restart: team serve");
+  return { json: {}, text: `${changed("Every browser is signed out, and gets no more notifications.")}\n${advice}` };
+}
+
+async function serveProject(
+  project: Project,
+  options: ServeOptions & { open?: boolean; signOut?: boolean },
+): Promise<Answer> {
+  if (options.signOut) return signOut(project);
   const serving = await (await import("../../server/server.ts")).serve(project, options);
   const { url, link, otherLinks, pid } = serving;
   if (options.open) openBrowser(project, (await import("../../server/owner.ts")).signInLink(project, url));
@@ -43,5 +53,6 @@ export function register(program: Command): void {
     .option("--port <number>", "the port; 0 takes any free one (default: the one used last)", portNumber)
     .option("--host <address>", "also listen on this private address")
     .option("--open", "open the board in a browser")
+    .option("--sign-out", "end every browser's session, and serve nothing")
     .action(reading(serveProject));
 }

@@ -1,4 +1,5 @@
 import { type Placed, startQueued } from "#core/crew/place-work.ts";
+import { releaseSeat } from "#core/crew/release.ts";
 import { seatOfTask } from "#core/crew/seat-record.ts";
 import { stopSeat } from "#core/crew/stop.ts";
 import { readBrief, readTaskText } from "#core/ledger/brief.ts";
@@ -39,6 +40,7 @@ export async function setAside(project: Project, { id, status, reason }: Actions
   const record = (await readTask(project, id)).status === "wip" && seatOfTask(project, id);
   if (record) await stopSeat(project, record.seat);
   const task = await editTask(project, id, { set: { status, reason: oneLine(reason ?? "") || undefined } });
+  if (status !== "blocked") await releaseSeat(project, task.id);
   await startQueued(project);
   return task;
 }
