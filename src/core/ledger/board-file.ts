@@ -4,10 +4,10 @@ import { createAtomic, readBytes, writeAtomic } from "#system/files.ts";
 import { type Cached, isSettled, readCache, stampOf, writeCache } from "#system/stat-cache.ts";
 import { BOARD_FILE, DOCS_FOLDER, REVIEWS_FOLDER } from "../project/ledger-paths.ts";
 import { ledgerPath, type Project, statePath } from "../project/project.ts";
-import { type Evidence, MOST_FINISHED, renderBoard } from "./board-view.ts";
+import { boardSections, type Evidence, renderBoard } from "./board-view.ts";
 import type { Ledger } from "./ledger.ts";
 import { recordedReview } from "./reviews.ts";
-import { isOpen, newestFinished, type Task } from "./task.ts";
+import type { Task } from "./task.ts";
 
 // The checksum travels in the file, so that any clone can tell a hand edit from an older board.
 const SEAL = /\n<!-- checksum (\w+) -->\n*$/;
@@ -64,10 +64,14 @@ async function recordedEvidence(project: Project, tasks: Task[]): Promise<Eviden
 
 /** `known` holds records that are about to be written. */
 export async function boardText(project: Project, ledger: Ledger, known: Evidence = new Map()): Promise<string> {
-  const started = ledger.tasks.filter((task) => isOpen(task) && (task.status !== "todo" || task.branch));
-  const recorded = await recordedEvidence(project, [...started, ...newestFinished(ledger.tasks, MOST_FINISHED)]);
+  const sections = boardSections(ledger);
+  const shown = [...sections.open, sections.finished].flatMap((section) => section.shown);
+  const started = shown.filter((task) => task.status !== "todo" || task.branch);
+  // Any task in review may be held, and so need a person.
+  const inReview = ledger.tasks.filter((task) => task.status === "review");
+  const recorded = await recordedEvidence(project, [...new Set([...inReview, ...started])]);
   const evidence: Evidence = new Map([...recorded, ...known]);
-  const board = renderBoard(ledger, evidence);
+  const board = renderBoard(ledger, sections, evidence);
   return `${board}\n<!-- checksum ${checksum(board)} -->\n`;
 }
 
