@@ -60,8 +60,9 @@ test("the log of a review from the CLI is live, and a comment on the diff goes b
   await sees(log, "started with");
   expect(await log.textContent()).not.toMatch(/secret-value|ended/);
   box.write({ [`${box.home}/go`]: "" });
-  await sees(log, "ended");
   await review.done;
+  await sees(page, "ran on T1");
+  await sees(log, "ended");
 
   await page.getByRole("link", { name: /^Changes/ }).click();
   await expect.poll(() => page.locator(".path").allTextContents()).toEqual(["test/old.test.js", "T1.txt"]);

@@ -1,6 +1,7 @@
-import { readJsonFolder, remove, writeJson } from "#system/files.ts";
+import { readJson, readJsonFolder, remove, writeJson } from "#system/files.ts";
 import { nonce } from "#system/ids.ts";
 import { isAlive, type ProcessId, thisProcess } from "#system/processes.ts";
+import { idKey } from "../ledger/task-id.ts";
 import { type Project, statePath } from "../project/project.ts";
 
 /** A setup, gate or acceptance under way, so that another process can follow its log. */
@@ -17,10 +18,20 @@ export function runningFolder(project: Project): string {
   return statePath(project, "running");
 }
 
+function latestFile(project: Project, id: string): string {
+  return statePath(project, "work", idKey(id), "command.json");
+}
+
+/** The last one that was started for a task. */
+export function latestCommand(project: Project, id: string): RunningCommand | undefined {
+  return readJson(latestFile(project, id));
+}
+
 /** The function returned marks its end. */
 export function announceCommand(project: Project, command: RunningCommand): () => void {
   const file = `${runningFolder(project)}/${nonce()}.json`;
   writeJson(file, { ...command, runner: thisProcess() });
+  for (const id of command.tasks) writeJson(latestFile(project, id), command);
   return () => remove(file);
 }
 

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { readWork } from "#core/crew/work-record.ts";
 import { findTask, requireTask } from "#core/ledger/ledger.ts";
 import { attemptsIn } from "#core/ledger/review-record.ts";
@@ -6,6 +7,7 @@ import { taskDetail } from "#core/overview/task-detail.ts";
 import { projectRedactor } from "#core/project/local-files.ts";
 import { deliversReport } from "#core/project/playbooks.ts";
 import { ledgerPath, type Project } from "#core/project/project.ts";
+import { latestCommand } from "#core/review/running-commands.ts";
 import { readTail, readText } from "#system/files.ts";
 import { noteOf } from "./board-views.ts";
 import type { Attempt, GateLog, TaskView } from "./contract.ts";
@@ -40,19 +42,14 @@ function logTail(project: Project, log: string): string {
   return text.length > LOG_BYTES ? `…\n${text.slice(-LOG_BYTES).replace(/^.*\n(?=.)/, "")}` : text;
 }
 
-/** The command that runs for a task now, whoever started it, or else the last of its latest review. */
+/** The command that runs for a task now, whoever started it. Else the one that failed its review, or the last that ran. */
 export function logView({ project, ledger, running }: Scene, typedId: string): GateLog | null {
   const { id } = requireTask(ledger, typedId);
   const now = running.find(({ tasks }) => tasks.includes(id));
-  if (now) {
-    return {
-      command: projectRedactor(project)(now.command),
-      label: now.label,
-      live: true,
-      text: logTail(project, now.log),
-    };
-  }
   const review = latestReview(project, id);
-  if (!review?.log) return null;
-  return { command: review.commands.at(-1)?.run ?? "", label: id, live: false, text: logTail(project, review.log) };
+  const failed = review?.log && { command: review.commands.at(-1)?.run ?? "", label: id, log: review.log };
+  const shown = now ?? (failed || latestCommand(project, id));
+  if (!shown || (!now && !existsSync(shown.log))) return null;
+  const { command, label, log } = shown;
+  return { command: projectRedactor(project)(command), label, live: now !== undefined, text: logTail(project, log) };
 }

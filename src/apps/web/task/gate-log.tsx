@@ -12,7 +12,7 @@ function LogPanel({ command, label, live, text }: GateLog): JSX.Element {
       <div class="panel-head">
         {live && <Spinner />}
         <span class="mono clip grow">{command}</span>
-        <span class="faint clip">{live ? `running on ${label}` : "finished"}</span>
+        <span class="faint clip">{live ? `running on ${label}` : `ran on ${label}`}</span>
       </div>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls */}
       <pre ref={useFollowEnd()} tabIndex={0}>
