@@ -1,4 +1,4 @@
-import { readJson, readJsonFolder, remove, writeJson } from "#system/files.ts";
+import { listFolder, readRecord, remove, writeJson } from "#system/files.ts";
 import { nonce } from "#system/ids.ts";
 import { isAlive, type ProcessId, thisProcess } from "#system/processes.ts";
 import { idKey } from "../ledger/task-id.ts";
@@ -24,19 +24,20 @@ function latestFile(project: Project, id: string): string {
 
 /** The last one that was started for a task. */
 export function latestCommand(project: Project, id: string): RunningCommand | undefined {
-  return readJson(latestFile(project, id));
+  return readRecord<RunningCommand>(latestFile(project, id), "log");
 }
 
 /** The function returned marks its end. */
 export function announceCommand(project: Project, command: RunningCommand): () => void {
   const file = `${runningFolder(project)}/${nonce()}.json`;
-  writeJson(file, { ...command, runner: thisProcess() });
-  for (const id of command.tasks) writeJson(latestFile(project, id), command);
+  writeJson(file, { ...command, runner: thisProcess() }, { durable: false });
+  for (const id of command.tasks) writeJson(latestFile(project, id), command, { durable: false });
   return () => remove(file);
 }
 
 export function runningCommands(project: Project): RunningCommand[] {
-  return readJsonFolder<RunningCommand & { runner: ProcessId }>(runningFolder(project)).filter(({ runner }) =>
-    isAlive(runner),
-  );
+  const folder = runningFolder(project);
+  return listFolder(folder)
+    .flatMap((name) => readRecord<RunningCommand & { runner: ProcessId }>(`${folder}/${name}`, "runner") ?? [])
+    .filter(({ runner }) => isAlive(runner));
 }
