@@ -37,7 +37,8 @@ function replay(commit, id) {
 }
 
 try {
-  for (const folder of ["bin", "dist"]) cpSync(join(source, folder), join(scratch, folder), { recursive: true });
+  for (const folder of ["bin", "dist", "templates"])
+    cpSync(join(source, folder), join(scratch, folder), { recursive: true });
   git(source, "clone", "-q", "--shared", ".", clone);
   mkdirSync(join(clone, ".team"));
   const commits = lines(
