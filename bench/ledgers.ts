@@ -80,7 +80,8 @@ export function backlogLedger(bench: Bench, size: number): (args: (run: number) 
   if (!bench.settings.rivals) return () => undefined;
   const folder = join(import.meta.dirname, "..");
   const cli = join(folder, "node_modules/backlog.md/cli.js");
-  if (!existsSync(cli)) execFileSync("npm", ["ci", "--ignore-scripts"], { cwd: folder, stdio: ["ignore", 2, 2] });
+  if (!existsSync(cli))
+    execFileSync("npm", ["install", "--no-package-lock", "--ignore-scripts"], { cwd: folder, stdio: ["ignore", 2, 2] });
   // Its look-ups in other branches and remotes are off, which is its fastest setting.
   const settings = 'project_name: "bench"\nremote_operations: false\ncheck_active_branches: false\n';
   const files: Files = { "backlog/config.yml": settings };
