@@ -38,7 +38,8 @@ function patchOf(task: Task, { set = {}, add = {}, remove = {} }: TaskEdit): Tas
   return patch;
 }
 
-export async function editTask(project: Project, id: string, edit: TaskEdit): Promise<Task> {
+/** `onUnchanged` is called when the file says all that already. */
+export async function editTask(project: Project, id: string, edit: TaskEdit, onUnchanged?: () => void): Promise<Task> {
   authorize(project, "plan");
   const acceptance = edit.accept?.length ? await import("./acceptance.ts") : undefined;
   return writeLedger(project, (writer) => {
@@ -58,6 +59,7 @@ export async function editTask(project: Project, id: string, edit: TaskEdit): Pr
       const task = completeTask(parseTask(text, old.file), old.file);
       if (task.id !== old.id) refuse("id-changed", "A task keeps its id.", `Put the line back: id: ${old.id}`);
       checkTaskChange(project, writer.ledger, old, task);
+      if (text === current) onUnchanged?.();
       return text;
     });
   });

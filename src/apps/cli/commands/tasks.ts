@@ -1,9 +1,7 @@
 import { relative } from "node:path";
 import type { Command } from "commander";
-import { readTaskText } from "#core/ledger/brief.ts";
 import { createTask } from "#core/ledger/create-task.ts";
 import { editTask } from "#core/ledger/edit-task.ts";
-import { readTask } from "#core/ledger/ledger.ts";
 import { PRIORITIES, STATUSES, type TaskPatch } from "#core/ledger/task.ts";
 import { ledgerPath, type Project } from "#core/project/project.ts";
 import { refuse, USAGE } from "#system/problems.ts";
@@ -79,21 +77,23 @@ async function set(project: Project, id: string, options: SetOptions): Promise<A
   if (Object.keys(options).every((option) => option === "json")) {
     refuse(USAGE, "Nothing to set.", "Name a field. See: team set --help");
   }
-  const before = readTaskText(project, await readTask(project, id));
-  const edited = await editTask(project, id, {
+  const edit = {
     set: patchOf(options),
     add: { labels: options.addLabel, deps: options.addDep, mayChange: options.addMayChange },
     remove: { labels: options.removeLabel, deps: options.removeDep },
     accept: options.accept,
+  };
+  let same = false;
+  const edited = await editTask(project, id, edit, () => {
+    same = true;
   });
   // An agent would otherwise go on working, and spending, on a task that was set aside.
   if (options.status === "todo" || options.status === "dropped") {
     await (await import("#core/crew/release.ts")).releaseSeat(project, edited.id);
   }
-  const text =
-    readTaskText(project, edited) === before
-      ? unchanged(`${edited.id} is like that already. Nothing changed.`)
-      : changed(`Updated ${edited.id} (${edited.status}): ${edited.title}`);
+  const text = same
+    ? unchanged(`${edited.id} is like that already. Nothing changed.`)
+    : changed(`Updated ${edited.id} (${edited.status}): ${edited.title}`);
   return { json: { task: edited }, text };
 }
 
