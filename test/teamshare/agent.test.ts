@@ -164,3 +164,16 @@ test("the built-in agent waits for an answer, and resolves a conflict with the b
   await box.ok("merge", "T1");
   expect(box.read("README.md")).toBe("Both.\n");
 });
+
+test("build --draft --go works what it drafted, and --once stops after one task", async () => {
+  const { server, ts } = await linked({ autoLand: true });
+  const llm = await model([
+    ["create_task", { title: "Sign up" }],
+    ["create_task", { title: "Sign in" }],
+  ]);
+  const build = ["build", "--project", server.project.id, "--once"];
+  await ts(...build, "--draft", "Accounts", "--go", { env: { LLM_BASE_URL: llm.url, LLM_API_KEY: MODEL_KEY } });
+  expect(server.tasks.map(({ status }) => status)).toEqual(["resolved", "open"]);
+  await ts(...build);
+  expect(server.tasks.map(({ status }) => status)).toEqual(["resolved", "resolved"]);
+});
