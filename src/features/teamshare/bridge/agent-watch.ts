@@ -35,10 +35,10 @@ export class AgentWatch {
     this.#sessions = new Sessions(login.agentId);
     const onEvent = (): void => {
       this.#lightPolls = THOROUGH_EVERY;
-      this.#wake();
+      this.wake();
     };
     this.#hangUp = listenForWakes(login, onEvent, (text) => this.#tell(text));
-    this.#wake();
+    this.wake();
   }
 
   async stop(): Promise<void> {
@@ -56,7 +56,8 @@ export class AgentWatch {
     this.#print(text);
   }
 
-  #wake(): void {
+  /** Polls as soon as the least gap allows. */
+  wake(): void {
     this.#woken = true;
     if (this.#phase === "waiting") this.#pollIn(this.#polledAt + LEAST_GAP_MS - Date.now());
   }
@@ -71,7 +72,7 @@ export class AgentWatch {
         });
         if (this.#phase !== "polling") return;
         this.#phase = "waiting";
-        if (this.#woken) this.#wake();
+        if (this.#woken) this.wake();
         else this.#pollIn(this.#interval);
       },
       Math.max(0, ms),
@@ -92,7 +93,7 @@ export class AgentWatch {
     if (account.profile?.active === false) return this.#tell("The agent is paused in TeamShare, so nothing starts.");
     if (isQuiet(settings)) return this.#tell("It is quiet hours, so nothing starts until they end.");
     const started =
-      settings.harness !== "none" && (await this.#sessions.startNext(synced, settings, () => this.#wake()));
+      settings.harness !== "none" && (await this.#sessions.startNext(synced, settings, () => this.wake()));
     if (started) this.#print(`Working on ${started.id}: ${started.title}`);
     const thorough = ++this.#lightPolls >= THOROUGH_EVERY;
     if (thorough) this.#lightPolls = 0;

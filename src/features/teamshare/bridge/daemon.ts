@@ -26,11 +26,15 @@ export async function runBridge(port: number | undefined, log: (text: string) =>
   let probe: Awaited<ReturnType<typeof startProbe>> | undefined;
   let recorded: BridgeRecord | undefined;
   let told = "";
+  let applied: string | undefined;
 
   /** Brings the sockets and the probe into line with the settings. */
   const arrange = async (): Promise<undefined> => {
     const troubles: unknown[] = [];
     const settings = readSettings();
+    // A watch reads the settings when it polls, which could otherwise be a whole old interval away.
+    if (JSON.stringify(settings) !== applied) for (const watch of watches.values()) watch.wake();
+    applied = JSON.stringify(settings);
     const agents = knownAgents();
     for (const agent of new Set([...agents, ...watches.keys()])) {
       try {
