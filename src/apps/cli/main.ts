@@ -9,7 +9,7 @@ import { TeamCommand } from "./team-command.ts";
 const words = process.argv.slice(2);
 
 function addJsonOption(command: Command): void {
-  if (command.commands.length === 0) command.option("--json", "print one JSON document");
+  command.option("--json", "print one JSON document");
   for (const child of command.commands) addJsonOption(child);
 }
 
@@ -26,7 +26,6 @@ async function main(): Promise<void> {
   const program = new TeamCommand("team")
     .description("Give one agent ownership of a git project, and land only what is proved.")
     .version(version, "-V, --version", "print the version")
-    .option("--json", "print one JSON document")
     .enablePositionalOptions()
     .exitOverride()
     .configureOutput({ outputError: () => {} });
@@ -34,7 +33,7 @@ async function main(): Promise<void> {
     program.commandsGroup(`${group.heading}:`);
     (await group.load()).register(program);
   }
-  for (const command of program.commands) addJsonOption(command);
+  addJsonOption(program);
   if (words.length === 0) program.outputHelp();
   else await program.parseAsync();
 }
