@@ -3,16 +3,11 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readProc } from "../../src/system/processes.ts";
 import { pmMail } from "../support/mail.ts";
-import { type Sandbox, TEAM } from "../support/sandbox.ts";
-import { counted, gateRuns, landedOn, submit } from "../support/submit.ts";
+import { TEAM } from "../support/sandbox.ts";
+import { counted, gateRuns, landedOn, pulseLogged, submit } from "../support/submit.ts";
 import { COMMIT, crew, HOLD, promptOf, release, SCRIPTED, script } from "../support/worker.ts";
 
 const GATES = { gates: [counted("test ! -e bad")] };
-
-/** What the pulse has logged, which costs no process to read. */
-function logged(box: Sandbox) {
-  return expect.poll(() => box.read(box.state("logs/pulse.log")));
-}
 
 test("the pulse reviews, returns, resumes and starts what is queued, and wakes the PM once after standby", async () => {
   const box = crew(["T1", "T2"], { ...GATES, agents: { dev: SCRIPTED } });
@@ -22,11 +17,11 @@ test("the pulse reviews, returns, resumes and starts what is queued, and wakes t
   await box.ok("dispatch", "T2", "--queue");
   const { pulse } = await box.json("pulse", "up");
   expect((await box.json("pulse", "up")).pulse).toEqual({ ...pulse, started: false });
-  await logged(box).toMatch(/T1 lost its worker.*T1 is FAIL.*T1 is PASS.*T2 is PASS/s);
+  await pulseLogged(box).toMatch(/T1 lost its worker.*T1 is FAIL.*T1 is PASS.*T2 is PASS/s);
   expect([landedOn(box), await pmMail(box)]).toEqual([[], []]);
 
   await box.ok("standby", "off");
-  await logged(box).toContain("The PM was told");
+  await pulseLogged(box).toContain("The PM was told");
   expect(await pmMail(box)).toEqual([expect.stringContaining("To merge: T1, T2")]);
   await box.ok("merge", "--all");
   await expect.poll(() => pmMail(box)).toEqual([]);
@@ -38,14 +33,14 @@ test("an ERROR is tried again only when the base moves, and a verdict when its b
   const box = crew([], GATES, { bad: "" });
   await submit(box, "T1", { "one.txt": "1" });
   await box.ok("pulse", "up");
-  await logged(box).toContain("The PM was told");
+  await pulseLogged(box).toContain("The PM was told");
   expect((await box.json("status")).needs).toMatchObject([{ kind: "error", task: "T1" }]);
   // The task, and the base alone.
   expect(gateRuns(box)).toBe(2);
   box.commit({ bad: null });
-  await logged(box).toContain("T1 is PASS");
+  await pulseLogged(box).toContain("T1 is PASS");
   await box.ok("set", "T1", "--accept", "test -e two.txt");
-  await logged(box).toContain("T1 is FAIL acceptance");
+  await pulseLogged(box).toContain("T1 is FAIL acceptance");
   expect((await box.json("status")).needs).toMatchObject([
     { kind: "failed", next: expect.stringContaining("team rework T1") },
   ]);
@@ -56,18 +51,18 @@ test("the pulse waits out a missing base and a broken config, and stands back fo
   await submit(box, "T1", { "one.txt": "1" });
   box.git("switch", "-qc", "elsewhere");
   await box.ok("pulse", "up");
-  await logged(box).toContain("No checkout has main");
+  await pulseLogged(box).toContain("No checkout has main");
   expect((await box.json("run")).problems).toMatchObject([{ code: "base-not-checked-out" }]);
   box.write({ ".team/config.yaml": "gaets: [" });
-  await logged(box).toContain("Waiting: ");
+  await pulseLogged(box).toContain("Waiting: ");
   box.git("checkout", ".team");
   box.git("switch", "-q", "main");
-  await logged(box).toContain("T1 is PASS");
+  await pulseLogged(box).toContain("T1 is PASS");
 
   expect((await box.json("run")).landed).toEqual(["T1", "T2"]);
   await submit(box, "T3", { "three.txt": "3" });
-  await logged(box).toMatch(/has taken over.*T3 is PASS/s);
-  await logged(box).not.toContain("T2");
+  await pulseLogged(box).toMatch(/has taken over.*T3 is PASS/s);
+  await pulseLogged(box).not.toContain("T2");
   expect(await box.json("pulse", "down")).toMatchObject({ wasRunning: true, pulse: { running: false } });
 });
 
@@ -92,8 +87,8 @@ test("up restores workers, the PM and the pulse, which outlives tmux and caps a 
   await box.spawn("tmux", ["-S", command[command.indexOf("-S") + 1], "kill-server"]).done;
   await promptOf(box, "T1", 3);
   release(box, "T1");
-  await logged(box).toContain("T1 is PASS");
-  await logged(box).toContain("The PM is dead after 2 restarts");
+  await pulseLogged(box).toContain("T1 is PASS");
+  await pulseLogged(box).toContain("The PM is dead after 2 restarts");
   const { pulse, needs } = await box.json("status");
   expect(pulse.pid).toBe(up.pulse.pid);
   expect(needs.map(({ kind }) => kind)).toEqual(["stopped", "pm-down"]);
@@ -105,14 +100,25 @@ test("the pulse starts again when its program changes, and ends with its state f
   const copy = join(box.dir, "installed");
   for (const part of ["bin", "dist"]) cpSync(join(TEAM, "../..", part), join(copy, part), { recursive: true });
   const { stdout } = await box.spawn(process.execPath, [join(copy, "bin/team.mjs"), "pulse", "up", "--json"]).done;
-  await logged(box).toContain("has started");
+  await pulseLogged(box).toContain("has started");
   box.write({ "dist/cli.cjs": `${box.read(join(copy, "dist/cli.cjs"))}\n` }, copy);
-  await logged(box).toMatch(/program has changed.*has started/s);
+  await pulseLogged(box).toMatch(/program has changed.*has started/s);
   const { pulse } = await box.json("pulse", "status");
   expect(pulse.pid).not.toBe(JSON.parse(stdout).pulse.pid);
   await expect.poll(() => box.processes()).toMatchObject([{ pid: pulse.pid }]);
   renameSync(box.state(), join(box.dir, "gone"));
   await expect.poll(() => box.processes()).toEqual([]);
+});
+
+test("an install that lacks its templates says so, and works once they are back", async () => {
+  const box = crew();
+  const copy = join(box.dir, "installed");
+  const install = (part: string) => cpSync(join(TEAM, "../..", part), join(copy, part), { recursive: true });
+  const dispatch = () => box.spawn(process.execPath, [join(copy, "bin/team.mjs"), "dispatch", "T1"]).done;
+  for (const part of ["bin", "dist"]) install(part);
+  expect((await dispatch()).stderr).toMatch(/installed\/templates\/playbooks.*\n.*Install team again/);
+  install("templates");
+  expect((await dispatch()).code).toBe(0);
 });
 
 test.for([["run"], ["up"], ["pulse", "up"], ["pulse", "down"], ["standby", "on"]])(

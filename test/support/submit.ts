@@ -1,3 +1,4 @@
+import { expect } from "vitest";
 import { brief, type Files, type Sandbox } from "./sandbox.ts";
 
 export interface Submission {
@@ -37,4 +38,9 @@ export function landedOn(box: Sandbox, branch = "main") {
 export async function verdictOf(box: Sandbox, id: string, ...flags: string[]) {
   const { review, problems } = await box.json("review", id, ...flags);
   return review ? [review.verdict, review.reason].filter(Boolean).join(" ") : JSON.stringify(problems);
+}
+
+/** What the pulse has logged, which costs no process to read. */
+export function pulseLogged(box: Sandbox) {
+  return expect.poll(() => box.read(box.state("logs/pulse.log")));
 }

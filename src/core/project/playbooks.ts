@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { listFolder } from "#system/files.ts";
 import { type Problem, Refusal, refuse } from "#system/problems.ts";
+import { packagePath } from "#system/self.ts";
 import { isSettled, readCache, stampOf, writeCache } from "#system/stat-cache.ts";
 import { didYouMean } from "#system/suggest.ts";
 import { PLAYBOOKS_FOLDER } from "./ledger-paths.ts";
@@ -30,7 +31,8 @@ export async function loadPlaybooks(ledgerRoot: string, stateDir: string): Promi
   if (cached?.[0] === stamp) return cached[1];
   const settled = stats.every((stat) => stat && isSettled(stat));
   const playbooks = (await import("./playbook-file.ts")).readPlaybooks(ledgerRoot, names);
-  if (settled) writeCache(cacheFile, [stamp, playbooks]);
+  // An install that lacks its templates may be mended at any moment.
+  if (settled && playbooks.some(({ name }) => name === "default")) writeCache(cacheFile, [stamp, playbooks]);
   return playbooks;
 }
 
@@ -50,6 +52,10 @@ export function requirePlaybook(project: Project, task: Follower): Playbook {
   const entry = entryOf(project, task);
   if (entry && "problems" in entry) throw new Refusal(entry.problems);
   if (entry) return entry;
+  if (!entryOf(project, {})) {
+    const message = `The playbooks that come with team are missing from ${packagePath("templates", "playbooks")}.`;
+    refuse("broken-install", message, "Install team again, then run: team doctor");
+  }
   const hint = didYouMean(
     task.playbook ?? "",
     project.playbooks.map(({ name }) => name),
