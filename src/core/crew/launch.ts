@@ -9,6 +9,7 @@ import { TREE_VARIABLE } from "#system/process-tree.ts";
 import { identify, isAlive, thisProcess } from "#system/processes.ts";
 import { selfCommand } from "#system/self.ts";
 import { timestamp } from "#system/text.ts";
+import { MINUTE } from "#system/time.ts";
 import { runInWindow } from "#system/tmux.ts";
 import { waitFor } from "#system/watch.ts";
 import { configuredCommand } from "../harness/command.ts";
@@ -52,7 +53,7 @@ export interface LaunchRequest
   config?: SeatConfig;
 }
 
-const START_TIMEOUT = 60_000;
+const START_TIMEOUT = MINUTE;
 
 /** A seat's settings. For a task that asks for another harness, they are those of a seat that has it, if any does. */
 export function seatConfig(project: Project, seat: string, task?: Task): SeatConfig {

@@ -1,6 +1,7 @@
 import { listFolder, readRecord, writeJson } from "#system/files.ts";
 import { withLock } from "#system/lock.ts";
 import { isAlive, type ProcessId } from "#system/processes.ts";
+import { MINUTE } from "#system/time.ts";
 import type { Activity } from "../harness/harness.ts";
 import { sameId } from "../ledger/task-id.ts";
 import type { Playbook } from "../project/playbooks.ts";
@@ -132,5 +133,5 @@ export function crewLock(project: Project): string {
 /** Held to change any seat or worktree. Take it before the ledger's lock, never inside it. */
 export function withCrewLock<T>(project: Project, work: () => T | Promise<T>): Promise<T> {
   // The first checkout of a large repository is made under it.
-  return withLock(crewLock(project), work, { timeoutMs: 900_000 });
+  return withLock(crewLock(project), work, { timeoutMs: 15 * MINUTE });
 }

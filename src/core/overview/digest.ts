@@ -1,8 +1,8 @@
+import { DAY } from "#system/time.ts";
 import { sumUsage, taskUsage } from "../crew/work-record.ts";
 import type { Usage } from "../harness/harness.ts";
 import { endingOf, newestFinished } from "../ledger/task.ts";
 import type { Project } from "../project/project.ts";
-import { HOUR } from "./engine-memory.ts";
 import { readSnapshot } from "./snapshot.ts";
 import { type Status, statusOf } from "./status.ts";
 
@@ -28,7 +28,7 @@ export interface Digest extends Status {
 
 export async function readDigest(project: Project): Promise<Digest> {
   const snapshot = await readSnapshot(project);
-  const dayAgo = new Date(snapshot.now - 24 * HOUR).toISOString();
+  const dayAgo = new Date(snapshot.now - DAY).toISOString();
   const done = snapshot.ledger.tasks.filter(({ status, finished }) => status === "done" && finished);
   const today = done.filter(({ finished = "" }) => finished > dayAgo).length;
   const landed = newestFinished(done, today || FEWEST_LANDED).map((task) => {

@@ -1,6 +1,7 @@
 import { readJson, writeJson } from "#system/files.ts";
 import type { Problem } from "#system/problems.ts";
 import { stampAt } from "#system/stat-cache.ts";
+import { HOUR } from "#system/time.ts";
 import type { Status } from "../ledger/task.ts";
 import { CONFIG_FILE } from "../project/ledger-paths.ts";
 import { ledgerPath, type Project } from "../project/project.ts";
@@ -60,8 +61,6 @@ export function configStamp(project: Project): number {
   const files = [CONFIG_FILE, ...project.playbooks.flatMap(({ file }) => file ?? [])];
   return files.reduce((sum, file) => sum + stampAt(ledgerPath(project, file)), 0);
 }
-
-export const HOUR = 3_600_000;
 
 export function lastHour(times: number[] | undefined, now: number): number[] {
   return Array.isArray(times) ? times.filter((time) => now - time < HOUR) : [];

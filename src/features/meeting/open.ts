@@ -7,9 +7,8 @@ import { listFolder } from "#system/files.ts";
 import { refuse } from "#system/problems.ts";
 import { didYouMean } from "#system/suggest.ts";
 import { oneLine, some } from "#system/text.ts";
+import { DAY } from "#system/time.ts";
 import { addTurn, saveMeeting, withMeetingsLock } from "./meeting.ts";
-
-const THREE_DAYS = 3 * 86_400_000;
 
 /** By its folder's name, or by a path into it. */
 async function findOther(project: Project, typed: string): Promise<Pick<Side, "id" | "name">> {
@@ -34,7 +33,7 @@ export async function openMeeting(
   project: Project,
   other: string,
   text: string,
-  patience = THREE_DAYS,
+  patience = 3 * DAY,
   attempt?: string,
 ): Promise<Meeting> {
   const { id, name } = await findOther(project, other);

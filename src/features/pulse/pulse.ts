@@ -7,10 +7,11 @@ import { readTail } from "#system/files.ts";
 import { lockHolder } from "#system/lock.ts";
 import { refuse } from "#system/problems.ts";
 import { endTree } from "#system/process-tree.ts";
+import { MINUTE } from "#system/time.ts";
 import { waitFor } from "#system/watch.ts";
 import { engineEnvironment, engineMark } from "./job.ts";
 
-const START_TIMEOUT_MS = 60_000;
+const START_TIMEOUT_MS = MINUTE;
 
 export function pulseLog(project: Project): string {
   return statePath(project, "logs", "pulse.log");

@@ -1,3 +1,4 @@
+import { MINUTE } from "#system/time.ts";
 import type { Draft } from "./draft.ts";
 import { mayRestart } from "./starts.ts";
 import type { AgentState, PmState } from "./state.ts";
@@ -6,7 +7,7 @@ import type { AgentState, PmState } from "./state.ts";
 
 /** A rate limit is first tried after this many times `limits.idle`, and then ever more rarely. */
 const FIRST_RETRY = 3;
-const LONGEST_RETRY_MS = 15 * 60_000;
+const LONGEST_RETRY_MS = 15 * MINUTE;
 
 /** Work that turns up within this time goes into one wake. */
 const GATHER_MS = 2000;

@@ -1,4 +1,5 @@
-import { HOUR, lastHour } from "#core/overview/engine-memory.ts";
+import { lastHour } from "#core/overview/engine-memory.ts";
+import { HOUR } from "#system/time.ts";
 import type { Draft } from "./draft.ts";
 import type { TaskState } from "./state.ts";
 
