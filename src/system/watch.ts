@@ -1,14 +1,37 @@
 import { type FSWatcher, watch } from "node:fs";
+import { errorCode, type Problem } from "./problems.ts";
 
 export interface WatchOptions {
   /** Asked again after each change, since folders come and go. They are watched without their subfolders. */
   folders?: () => string[];
   /** The slow poll behind the watches, which can run out. */
   pollMs?: number;
+  /** Called each time that a folder is left to the poll for that reason. */
+  onShortage?: (problem: Problem) => void;
+}
+
+const LIMITS: Record<string, string> = { ENOSPC: "max_user_watches=524288", EMFILE: "max_user_instances=1024" };
+
+function shortageIn(error: unknown): Problem | undefined {
+  const limit = LIMITS[errorCode(error) ?? ""];
+  if (!limit) return undefined;
+  const message = "The system has run out of file watches, so team polls, and sees changes some seconds late.";
+  const fix = process.platform === "linux" ? `sudo sysctl fs.inotify.${limit}` : "ulimit -n 4096";
+  return { code: "no-watches", message, fix: `Close a program that watches many folders, or allow more: ${fix}` };
+}
+
+/** Set while no further folder can be watched. */
+export function watchShortage(folder: string): Problem | undefined {
+  let found: Problem | undefined;
+  watchFolders({ folders: () => [folder], onShortage: (problem) => (found = problem) }, () => {})();
+  return found;
 }
 
 /** Calls back after a change in any of the folders, and at every poll. Returns the function that stops it. */
-export function watchFolders({ folders = () => [], pollMs = 1000 }: WatchOptions, onChange: () => void): () => void {
+export function watchFolders(
+  { folders = () => [], pollMs = 1000, onShortage }: WatchOptions,
+  onChange: () => void,
+): () => void {
   const watchers = new Map<string, FSWatcher>();
   let pending: NodeJS.Immediate | undefined;
 
@@ -38,8 +61,10 @@ export function watchFolders({ folders = () => [], pollMs = 1000 }: WatchOptions
           folder,
           watcher.on("error", () => drop(folder)),
         );
-      } catch {
+      } catch (error) {
         // The folder is not there yet, or the watches ran out: the poll covers both.
+        const shortage = shortageIn(error);
+        if (shortage) onShortage?.(shortage);
       }
     }
   };

@@ -1,3 +1,4 @@
+import type { Problem } from "#system/problems.ts";
 import { stampAt } from "#system/stat-cache.ts";
 import { watchFolders } from "#system/watch.ts";
 
@@ -9,9 +10,11 @@ export interface AlarmOptions {
   senseMs: number;
   /** It rings this often whatever happens. */
   pollMs: number;
+  /** Called once, if the watches run out. */
+  onShortage: (problem: Problem) => void;
 }
 
-/** The folders are many, and their watches rarely fail, so they are checked at only one reading in this many. */
+/** The folders are many, so while their watches hold they are checked at only one reading in this many. */
 const FOLDER_CHECKS = 5;
 
 /** Lets a loop sleep until something may have changed. */
@@ -23,15 +26,23 @@ export class Alarm {
   #rung = false;
   #wake = (): void => {};
 
-  constructor({ folders, sense, senseMs, pollMs }: AlarmOptions) {
+  constructor({ folders, sense, senseMs, pollMs, onShortage }: AlarmOptions) {
     let watched: string[] = [];
     // Files are replaced by renaming, which shows in their folder's stamp even where the watches have run out.
     this.#stamps = () => watched.map(stampAt).join();
     this.#sense = sense;
-    const stopWatching = watchFolders({ folders: () => (watched = folders()), pollMs }, this.ring);
+    let isShort = false;
+    const noteShortage = (problem: Problem): void => {
+      if (!isShort) onShortage(problem);
+      isShort = true;
+    };
+    const stopWatching = watchFolders(
+      { folders: () => (watched = folders()), pollMs, onShortage: noteShortage },
+      this.ring,
+    );
     let readings = 0;
     const timer = setInterval(() => {
-      const checksFolders = ++readings % FOLDER_CHECKS === 0;
+      const checksFolders = isShort || ++readings % FOLDER_CHECKS === 0;
       if (sense() !== this.#seen.sense || (checksFolders && this.#stamps() !== this.#seen.stamps)) this.ring();
     }, senseMs);
     this.#stop = () => {

@@ -7,8 +7,9 @@ import { overviewFolders } from "#core/overview/status.ts";
 import { type Project, reopenProject } from "#core/project/project.ts";
 import { AUTOMATION } from "#core/project/seats.ts";
 import { lockHolder } from "#system/lock.ts";
-import { errorMessage, refuse } from "#system/problems.ts";
+import { errorMessage, problemText, refuse } from "#system/problems.ts";
 import { mayBeAlive, type ProcessId } from "#system/processes.ts";
+import { MINUTE } from "#system/time.ts";
 import { Alarm } from "./alarm.ts";
 import { DUTIES, Rota } from "./duties.ts";
 import type { EngineEvent, News } from "./events.ts";
@@ -33,8 +34,8 @@ export interface EngineOptions extends Brief {
 }
 
 /** How often the engine checks cheaply for what no watch shows, and how often it looks whatever happens. */
-const PACE = { pulse: { senseMs: 4000, pollMs: 60_000 }, run: { senseMs: 250, pollMs: 1000 } };
-const TROUBLE_RETRY_MS = { pulse: 60_000, run: 250 };
+const PACE = { pulse: { senseMs: 4000, pollMs: MINUTE }, run: { senseMs: 250, pollMs: 1000 } };
+const TROUBLE_RETRY_MS = { pulse: MINUTE, run: 250 };
 
 /** Those whose death would leave work undone, and change no file. */
 function processesToWatch(project: Project): ProcessId[] {
@@ -70,6 +71,7 @@ export class Engine {
     this.#alarm = new Alarm({
       ...PACE[options.mode],
       folders: () => [...overviewFolders(this.#project), ...this.#rota.folders(this.#project)],
+      onShortage: (problem) => notice(problemText(problem)),
       sense: () => `${this.#watched.map(mayBeAlive)} ${options.sense?.()}`,
     });
   }

@@ -2,7 +2,8 @@ import { shortages } from "#core/crew/room.ts";
 import { freeResources } from "#core/crew/room-reading.ts";
 import type { Project } from "#core/project/project.ts";
 import { count } from "#system/text.ts";
-import { type Finding, failure, orFine } from "./finding.ts";
+import { watchShortage } from "#system/watch.ts";
+import { type Finding, failure, orFine, warning } from "./finding.ts";
 
 function free(mebibytes: number | undefined, kind: string): string[] {
   return mebibytes === undefined ? [] : [`${(mebibytes / 1024).toFixed(1)} GiB of ${kind}`];
@@ -13,6 +14,8 @@ export function checkCapacity(project: Project): Finding[] {
   const { limits, agents } = project.config;
   const resources = freeResources(project);
   const faults = shortages(project.config, resources).map((problem) => failure("capacity", problem));
+  const slow = watchShortage(project.root);
+  if (slow) faults.push(warning("capacity", slow));
   const workers = count(Math.min(limits.workers, Object.keys(agents).length), "worker");
   const room = [...free(resources.freeMemory, "memory"), ...free(resources.freeDisk, "disk")].join(" and ");
   return orFine(faults, "capacity", `${workers} at once, with ${room} free`);
