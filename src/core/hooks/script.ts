@@ -3,7 +3,7 @@ import { type LoggedRun, runLogged } from "#system/logged-run.ts";
 import { fence } from "#system/markdown.ts";
 import { errorCode, errorMessage } from "#system/problems.ts";
 import { elapsed } from "#system/text.ts";
-import { unreadMail } from "../mail/mailbox.ts";
+import { heldMail, unreadMail } from "../mail/mailbox.ts";
 import { tellPm } from "../mail/send.ts";
 import { projectRedactor } from "../project/local-files.ts";
 import { registerProcess } from "../project/processes.ts";
@@ -43,7 +43,7 @@ export async function runScript(project: Project, run: LoggedRun): Promise<strin
 /** A script that fails on every event makes one message, until the PM has read that. */
 export async function tellOfFailure(project: Project, subject: string, how: string, log: string): Promise<void> {
   const opening = `${subject} failed`;
-  if (unreadMail(project, "pm").some(({ text }) => text.startsWith(opening))) return;
+  if ([...heldMail(project), ...unreadMail(project, "pm")].some(({ text }) => text.startsWith(opening))) return;
   // More is redacted than is kept, so that the cut cannot leave half a secret behind.
   const output = projectRedactor(project)(readTail(log, 8 * TAIL_BYTES))
     .slice(-TAIL_BYTES)

@@ -5,6 +5,8 @@ import { nonce } from "#system/ids.ts";
 import { holderName, holderOf, isAlive } from "#system/processes.ts";
 import { type WaitOptions, waitFor } from "#system/watch.ts";
 import { type Project, statePath } from "../project/project.ts";
+import { AUTOMATION } from "../project/seats.ts";
+import { standbySince } from "../project/standby.ts";
 import { readMailFile, readMailFiles } from "./mail-files.ts";
 
 export interface Message {
@@ -67,9 +69,18 @@ export function readMessages(project: Project, folder: string): Message[] {
   return readMailFiles<Message>(project, folder, ["id", "from", "to", "text"]).filter(({ id }) => /^\w+$/.test(id));
 }
 
-/** Puts a message on disk: in the recipient's inbox, or in the sender's outbox where that is all it can write. */
+/** In standby, team itself does not wake the PM: what it has to say stays in its outbox. */
+export function isHeld(project: Project, { from, to }: Pick<Message, "from" | "to">): boolean {
+  return to === "pm" && from === AUTOMATION.name && standbySince(project) !== null;
+}
+
+export function heldMail(project: Project): Message[] {
+  return readMessages(project, mailFolder(project, AUTOMATION.name, "out")).filter((mail) => isHeld(project, mail));
+}
+
+/** Puts a message on disk: in the recipient's inbox, or in the sender's outbox if it is held or that is all it can write. */
 export function post(project: Project, message: Message): void {
-  if (ifPermitted(() => putInInbox(project, message))) return;
+  if (!isHeld(project, message) && ifPermitted(() => putInInbox(project, message))) return;
   const outbox = mailFolder(project, message.from, "out");
   createAtomic(join(outbox, `${message.id}.json`), `${JSON.stringify(message)}\n`);
   // A recipient in a sandbox of its own can copy a message from here, but not remove it.
@@ -78,11 +89,11 @@ export function post(project: Project, message: Message): void {
   }
 }
 
-function collectFromOutboxes(project: Project, seat: string): void {
+export function collectFromOutboxes(project: Project, seat: string): void {
   for (const sender of mailSeats(project)) {
     const outbox = mailFolder(project, sender, "out");
     // Most seats have none, and reading a missing folder costs far more than asking.
-    if (!existsSync(outbox)) continue;
+    if (!existsSync(outbox) || isHeld(project, { from: sender, to: seat })) continue;
     for (const message of readMessages(project, outbox).filter(({ to }) => to === seat)) {
       ifPermitted(() => {
         // The folder says who sent it, whatever the file claims.

@@ -3,7 +3,16 @@ import { timeId } from "#system/ids.ts";
 import { timestamp } from "#system/text.ts";
 import type { Project } from "../project/project.ts";
 import { AUTOMATION, requireSeat, roster } from "../project/seats.ts";
-import { arrivedMessage, isListening, type Message, mailFolder, mailSeats, post, readMessages } from "./mailbox.ts";
+import {
+  arrivedMessage,
+  isHeld,
+  isListening,
+  type Message,
+  mailFolder,
+  mailSeats,
+  post,
+  readMessages,
+} from "./mailbox.ts";
 import { addToThread, checkText } from "./notes.ts";
 
 export interface Draft extends Partial<Pick<Message, "id" | "replyTo" | "task" | "via" | "attachments">> {
@@ -62,7 +71,8 @@ async function sendOne(project: Project, to: string, draft: Draft): Promise<Sent
     replyTo: draft.replyTo ?? answered?.id,
     task: draft.task ?? answered?.task ?? project.actor.task,
   };
-  const delivery = isListening(project, to, answered !== undefined) ? "delivered" : "waiting";
+  const delivery =
+    isListening(project, to, answered !== undefined) && !isHeld(project, message) ? "delivered" : "waiting";
   if (question && !earlier) writeJson(questionFile(project, message), message);
   post(project, message);
   if (answered) closeQuestion(project, answered);

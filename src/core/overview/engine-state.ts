@@ -1,8 +1,10 @@
-import { readText, removeFile, writeAtomic } from "#system/files.ts";
+import { removeFile, writeAtomic } from "#system/files.ts";
 import { lockHolder } from "#system/lock.ts";
 import { timestamp } from "#system/text.ts";
+import { collectFromOutboxes } from "../mail/mailbox.ts";
 import { lockPath, type Project, statePath } from "../project/project.ts";
 import { authorize } from "../project/rights.ts";
+import { standbyFile, standbySince } from "../project/standby.ts";
 
 // What the pulse and `team run` leave on disk for everyone to read.
 
@@ -25,16 +27,14 @@ export function presenceOf(project: Project, name: "pulse" | "run"): Presence {
   return { running: holder !== undefined, pid: holder?.pid ?? null };
 }
 
-/** When standby began, or null while it is off. */
-export function standbySince(project: Project): string | null {
-  return readText(pulseFolder(project, "standby"))?.trim() ?? null;
-}
-
 /** Says whether that changed anything. */
 export function setStandby(project: Project, on: boolean): boolean {
   authorize(project, "dispatch");
   if (on === (standbySince(project) !== null)) return false;
-  if (on) writeAtomic(pulseFolder(project, "standby"), `${timestamp()}\n`);
-  else removeFile(pulseFolder(project, "standby"));
+  if (on) writeAtomic(standbyFile(project), `${timestamp()}\n`);
+  else {
+    removeFile(standbyFile(project));
+    collectFromOutboxes(project, "pm");
+  }
   return true;
 }

@@ -11,10 +11,11 @@ import { type Message, unreadMail } from "../mail/mailbox.ts";
 import { openQuestions } from "../mail/send.ts";
 import { isBaseCheckedOut, type Project } from "../project/project.ts";
 import { pendingSignIns, type SignIn } from "../project/sign-ins.ts";
+import { standbySince } from "../project/standby.ts";
 import { type GuestWork, unaskedGuestWork } from "../review/guest-work.ts";
 import { currentLedger } from "./current-ledger.ts";
 import { type Memory, readMemory } from "./engine-memory.ts";
-import { type Presence, presenceOf, standbySince } from "./engine-state.ts";
+import { type Presence, presenceOf } from "./engine-state.ts";
 
 /** The project at one moment, read from files alone. */
 export interface Snapshot {

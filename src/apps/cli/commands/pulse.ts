@@ -1,10 +1,14 @@
 import { Argument, type Command } from "commander";
-import { presenceOf, setStandby, standbySince } from "#core/overview/engine-state.ts";
+import { heldMail } from "#core/mail/mailbox.ts";
+import { presenceOf, setStandby } from "#core/overview/engine-state.ts";
 import type { Project } from "#core/project/project.ts";
+import { standbySince } from "#core/project/standby.ts";
 import { lastLogLines, pulseLog, startPulse, stopPulse } from "#features/pulse/pulse.ts";
+import { count } from "#system/text.ts";
+import { watchShortage } from "#system/watch.ts";
 import { reading } from "../action.ts";
 import { choiceOf } from "../arguments.ts";
-import { type Answer, changed, formatProblem, indented, next, paint, unchanged } from "../output.ts";
+import { type Answer, changed, formatProblem, formatWarning, indented, next, paint, unchanged } from "../output.ts";
 import { placedJson, placedText } from "../placed-text.ts";
 import { interruption } from "../signals.ts";
 
@@ -40,23 +44,34 @@ async function pulseDown(project: Project): Promise<Answer> {
   return { json: { pulse: presenceOf(project, "pulse"), wasRunning }, text };
 }
 
+function standbyText(project: Project): string {
+  const held = heldMail(project).length;
+  const mail = held > 0 ? ` It gets ${count(held, "message")} when that ends.` : "";
+  return `Standby is on: the pulse works on, and does not wake the PM.${mail}`;
+}
+
 function pulseStatus(project: Project): Answer {
   const [pulse, run, standby] = [presenceOf(project, "pulse"), presenceOf(project, "run"), standbySince(project)];
   const recent = lastLogLines(project, 10);
+  const slow = watchShortage(project.root);
   const lines = [
     pulse.running ? `The pulse runs as process ${pulse.pid}.` : "The pulse is not running.",
     run.running && `A team run, process ${run.pid}, does the work for now.`,
-    standby && "Standby is on.",
+    standby && standbyText(project),
+    slow && formatWarning(slow),
     recent.length > 0 && `${paint("dim", pulseLog(project))}\n${indented(recent.join("\n"))}`,
     !pulse.running && next("Start it: team pulse up"),
   ];
-  return { json: { pulse, run, standby, log: pulseLog(project), recent }, text: lines.filter(Boolean).join("\n") };
+  return {
+    json: { pulse, run, standby, log: pulseLog(project), recent, problems: slow ? [slow] : [] },
+    text: lines.filter(Boolean).join("\n"),
+  };
 }
 
 function standby(project: Project, wish: "on" | "off" | undefined): Answer {
   const isNew = wish !== undefined && setStandby(project, wish === "on");
   const since = standbySince(project);
-  const text = since ? "Standby is on: the pulse works on, and does not wake the PM." : "Standby is off.";
+  const text = since ? standbyText(project) : "Standby is off.";
   return { json: { standby: since }, text: isNew ? changed(text) : unchanged(text) };
 }
 
