@@ -1,12 +1,9 @@
-import { existsSync } from "node:fs";
-import { journalFile } from "../ledger/journal.ts";
+import { finishLanding } from "../ledger/write-records.ts";
 import { applyDeferredIfPossible } from "../mail/deferred.ts";
 import { isBaseCheckedOut, type Project } from "../project/project.ts";
 
 /** Brings the ledger up to date before a command acts on it: an interrupted landing, then what workers have stored. */
 export async function settle(project: Project): Promise<void> {
-  if (existsSync(journalFile(project)) && (await isBaseCheckedOut(project))) {
-    await (await import("../ledger/write.ts")).writeLedger(project, () => {});
-  }
+  if (await isBaseCheckedOut(project)) await finishLanding(project);
   await applyDeferredIfPossible(project);
 }

@@ -10,6 +10,7 @@ import { byUrgency, endingOf, isOpen, newestFinished, type Status, type Task } f
 /** Forges stop rendering Markdown at about half a megabyte. */
 const MOST_ROWS = 1000;
 const MOST_ROWS_OF_MANY = 100;
+const MOST_NEEDS = 100;
 const MOST_FINISHED = 20;
 const MOST_GRAPH_TASKS = 30;
 
@@ -51,15 +52,18 @@ function problemLine({ file, line, message, fix }: Problem): string {
 }
 
 function needsPerson(ledger: Ledger, evidence: Evidence): string {
-  const lines = ledger.tasks.flatMap((task) => {
+  const waiting = ledger.tasks.filter(({ id, status }) => {
+    const review = status === "review" ? evidence.get(id) : undefined;
+    return status === "blocked" || review?.verdict === "ERROR" || (review?.verdict === "HOLD" && !review.approval);
+  });
+  const lines = waiting.slice(0, MOST_NEEDS).map((task) => {
     const review = task.status === "review" ? evidence.get(task.id) : undefined;
-    const waiting = review?.verdict === "ERROR" || (review?.verdict === "HOLD" && !review.approval);
-    if (!waiting && task.status !== "blocked") return [];
     const why = review ? `${evidenceLink(task, evidence)}: ${inline(review.summary)}` : "blocked";
     return `- ${briefLink(task)} ${inline(task.title)} — ${why}${!review && task.reason ? `: ${inline(task.reason)}` : ""}`;
   });
-  const all = [...lines, ...ledgerProblems(ledger).map(problemLine)];
-  return `## Needs a person\n\n${capped(all.slice(0, 100).join("\n"), all.length, 100) || "Nothing."}`;
+  const problems = ledgerProblems(ledger);
+  const shown = [...lines, ...problems.map(problemLine)].slice(0, MOST_NEEDS).join("\n");
+  return `## Needs a person\n\n${capped(shown, waiting.length + problems.length, MOST_NEEDS) || "Nothing."}`;
 }
 
 function openSection(ledger: Ledger, evidence: Evidence, { heading, shown, total }: Section): string {

@@ -6,7 +6,7 @@ import { DECISIONS_FILE } from "../project/ledger-paths.ts";
 import { projectRedactor } from "../project/local-files.ts";
 import { ledgerPath, type Project } from "../project/project.ts";
 import { authorize } from "../project/rights.ts";
-import { writeLedger } from "./write.ts";
+import { writeRecords } from "./write-records.ts";
 
 export const EMPTY_DECISIONS = "# Decisions\n\nWhat was decided and why, oldest first. Add one with `team decide`.\n";
 
@@ -38,7 +38,7 @@ export async function recordDecision(project: Project, text: string, why: string
     refuse(USAGE, "A decision needs its text and its reason.", 'Run: team decide "…" --why "…"');
   }
   const redact = projectRedactor(project);
-  return writeLedger(project, (writer) => {
+  return writeRecords(project, (writer) => {
     const log = readText(ledgerPath(project, DECISIONS_FILE)) ?? EMPTY_DECISIONS;
     const marker = mark ? `\n<!-- ${mark} -->` : "";
     const markedAt = marker ? log.indexOf(marker) : -1;

@@ -14,7 +14,8 @@ import {
   type Unreadable,
 } from "./task-entry.ts";
 import { idKey, namesTask, sameId } from "./task-id.ts";
-import { type IndexRow, TaskIndex } from "./task-index.ts";
+import { TaskIndex } from "./task-index.ts";
+import type { TaskRow } from "./task-rows.ts";
 
 /** All tasks at one moment. */
 export interface Ledger {
@@ -38,13 +39,12 @@ export function ledgerOf(tasks: Task[], unreadable: Ledger["unreadable"] = []): 
   return { tasks, byId, duplicates, unreadable };
 }
 
-export function ledgerFromIndex(rows: IndexRow[]): Ledger {
+export function ledgerFromIndex(rows: TaskRow[]): Ledger {
   const tasks: Task[] = [];
   const unreadable: Ledger["unreadable"] = [];
-  // Taking a row apart by a pattern runs an iterator, which shows with ten thousand of them.
-  for (const row of rows) {
-    if (isUnreadable(row[2])) unreadable.push({ ...row[2], name: row[0] });
-    else tasks.push(completeTask(row[2], taskFile(row[0])));
+  for (const { name, entry } of rows) {
+    if (isUnreadable(entry)) unreadable.push({ ...entry, name });
+    else tasks.push(entry);
   }
   return ledgerOf(tasks, unreadable);
 }

@@ -1,15 +1,14 @@
 import { lstatSync, type Stats, statSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { listFolder } from "#system/files.ts";
-import { isSettled, readCache, stampOf, writeCache } from "#system/stat-cache.ts";
+import { isSettled, stampOf } from "#system/stat-cache.ts";
 import { TASKS_FOLDER } from "../project/ledger-paths.ts";
 import { ledgerPath, type Project, statePath } from "../project/project.ts";
 import { rememberIds } from "./id-log.ts";
-import { isTaskFileName, isUnreadable, readTaskEntry, type TaskEntry } from "./task-entry.ts";
+import { completeTask } from "./task.ts";
+import { isTaskFileName, isUnreadable, readTaskEntry, taskFile } from "./task-entry.ts";
 import { sortKey } from "./task-id.ts";
-
-/** A file of the tasks folder, its stamp when it was read, and what it held. A stamp of 0 is never trusted. */
-export type IndexRow = [name: string, stamp: number, entry: TaskEntry];
+import { loadRows, storeRows, type TaskRow } from "./task-rows.ts";
 
 const QUIET = { throwIfNoEntry: false } as const;
 
@@ -21,18 +20,21 @@ function statOf(path: string): Stats | undefined {
   }
 }
 
-function rowKey([name, , entry]: IndexRow): string {
+function rowKey({ name, entry }: TaskRow): string {
   return `${sortKey(entry.id ?? name)} ${name}`;
 }
 
 /** Up to this many changed rows are cached in a small file of their own, which spares a rewrite of all the others. */
 const MOST_RECENT = 50;
 
+/** By folder. A process that reads again checks these rows, and is spared loading the cache. */
+const lastRead = new Map<string, TaskIndex>();
+
 /** Every task file, in id order. Only files whose stamp has changed are parsed again. */
 export class TaskIndex {
-  readonly rows: IndexRow[] = [];
+  rows: TaskRow[] = [];
   readonly #project: Project;
-  #recent = new Map<string, IndexRow>();
+  #recent = new Map<string, TaskRow>();
   #unsaved: "none" | "recent" | "all" = "none";
 
   private constructor(project: Project) {
@@ -44,35 +46,38 @@ export class TaskIndex {
     const folder = ledgerPath(project, TASKS_FOLDER);
     // The folder is listed on another thread while the cache is parsed on this one.
     const listing = readdir(folder).catch(() => listFolder(folder));
-    const cached = readCache<IndexRow[]>(index.#file("all")) ?? [];
+    const earlier = lastRead.get(folder);
+    const cached = earlier?.rows ?? loadRows(index.#file("all"));
     const unread = new Set(await listing);
-    const stale = new Set<string | undefined>();
-    const holds = (row: IndexRow): boolean => {
-      const stats = unread.has(row[0]) && statOf(`${folder}/${row[0]}`);
-      if (stats && stampOf(stats) === row[1]) return unread.delete(row[0]);
-      stale.add(row[2].id);
+    const stale = new Set<TaskRow>();
+    const holds = (row: TaskRow): boolean => {
+      const stats = unread.has(row.name) && statOf(`${folder}/${row.name}`);
+      if (stats && stampOf(stats) === row.stamp) return unread.delete(row.name);
+      stale.add(row);
       return false;
     };
-    for (const row of cached) if (holds(row)) index.rows.push(row);
-    for (const row of readCache<IndexRow[]>(index.#file("recent")) ?? []) if (holds(row)) index.#insert(row);
+    index.rows = cached.filter(holds);
+    if (earlier) index.#recent = new Map([...earlier.#recent].filter(([, row]) => !stale.has(row)));
+    for (const row of loadRows(index.#file("recent"))) if (holds(row)) index.#insert(row);
     for (const name of unread) {
       const stats = isTaskFileName(name) && statOf(`${folder}/${name}`);
       if (!stats) continue;
       const settled = isSettled(stats);
-      const entry = await readTaskEntry(folder, name);
+      const found = await readTaskEntry(folder, name);
+      const entry = isUnreadable(found) ? found : completeTask(found, taskFile(name));
       // A file may be unreadable for a passing reason, such as too many open files.
       const lasting = !isUnreadable(entry) || !entry.problems.some(({ code }) => code === "system");
-      index.#insert([name, settled && lasting ? stampOf(stats) : 0, entry]);
+      index.#insert({ name, stamp: settled && lasting ? stampOf(stats) : 0, entry });
       index.#unsaved = "recent";
     }
-    for (const [, , entry] of index.#recent.values()) stale.delete(entry.id);
-    index.#retire([...stale].filter((id) => id !== undefined));
+    index.#retire(stale);
+    lastRead.set(folder, index);
     return index;
   }
 
   /** Adds or replaces the row of a file, and gives its place. */
-  put(row: IndexRow): number {
-    const old = this.rows.findIndex((known) => known[0] === row[0]);
+  put(row: TaskRow): number {
+    const old = this.rows.findIndex((known) => known.name === row.name);
     if (old >= 0) this.rows.splice(old, 1);
     if (this.#unsaved === "none") this.#unsaved = "recent";
     return this.#insert(row);
@@ -80,10 +85,10 @@ export class TaskIndex {
 
   save(): void {
     if (this.#unsaved === "all" || this.#recent.size > MOST_RECENT) {
-      writeCache(this.#file("all"), this.rows);
+      storeRows(this.#file("all"), this.rows);
       this.#recent.clear();
     } else if (this.#unsaved === "none") return;
-    writeCache(this.#file("recent"), [...this.#recent.values()]);
+    storeRows(this.#file("recent"), [...this.#recent.values()]);
     this.#unsaved = "none";
   }
 
@@ -91,24 +96,29 @@ export class TaskIndex {
     return statePath(this.#project, "cache", `tasks-${part}.json`);
   }
 
-  #insert(row: IndexRow): number {
+  #insert(row: TaskRow): number {
     const key = rowKey(row);
     let low = 0;
     for (let high = this.rows.length; low < high; ) {
       const middle = (low + high) >> 1;
-      if (rowKey(this.rows[middle] as IndexRow) < key) low = middle + 1;
+      if (rowKey(this.rows[middle] as TaskRow) < key) low = middle + 1;
       else high = middle;
     }
     this.rows.splice(low, 0, row);
-    this.#recent.set(row[0], row);
+    this.#recent.set(row.name, row);
     return low;
   }
 
   /** A brief that was written and deleted by hand may be in no commit, so this is the last trace of its id. */
-  #retire(ids: string[]): void {
-    if (ids.length === 0) return;
+  #retire(stale: Set<TaskRow>): void {
+    const gone = new Set([...stale].flatMap(({ entry }) => entry.id ?? []));
+    // Most were only edited, and so are among the recent rows.
+    for (const rows of [this.#recent.values(), this.rows]) {
+      for (const { entry } of rows) gone.delete(entry.id ?? "");
+      if (gone.size === 0) return;
+    }
     try {
-      rememberIds(this.#project, ids);
+      rememberIds(this.#project, [...gone]);
       this.#unsaved = "all";
     } catch {
       // Reads go on working on a full or read-only disk.

@@ -35,6 +35,7 @@ export interface TaskFields {
   landings?: string[];
 }
 
+/** Readings of the ledger share these and their lists, so none is ever changed in place. */
 export interface Task extends TaskFields {
   /** Relative to the checkout. */
   file: string;
@@ -60,6 +61,7 @@ export function completeTask(fields: WrittenFields, file: string): Task {
     mayChange: [],
     branch: null,
     file,
+    finished: undefined,
   };
   return Object.assign(task, fields);
 }

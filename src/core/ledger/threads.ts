@@ -3,7 +3,7 @@ import { inertQuote, inline, unquote } from "#system/markdown.ts";
 import { THREADS_FOLDER } from "../project/ledger-paths.ts";
 import { ledgerPath, type Project } from "../project/project.ts";
 import type { Task } from "./task.ts";
-import type { LedgerWriter } from "./write.ts";
+import type { RecordWriter } from "./write-records.ts";
 
 export interface ThreadEntry {
   /** An entry is added only once, however often it is applied. */
@@ -38,7 +38,7 @@ export function readThread(project: Project, id: string): ThreadEntry[] {
 }
 
 /** The text must have been through the redactor. */
-export function appendToThread(writer: LedgerWriter, task: Task, entry: ThreadEntry): void {
+export function appendToThread(writer: RecordWriter, task: Task, entry: ThreadEntry): void {
   const mark = `<!-- ${entry.id} -->`;
   if (readThreadText(writer.project, task.id).includes(`\n${mark}`)) return;
   const added = `\n### ${entry.time} · ${entry.from} · ${entry.kind}\n\n${mark}\n\n${inertQuote(entry.text)}\n`;

@@ -8,6 +8,9 @@ import { idLog, rememberIds } from "./id-log.ts";
 import type { Ledger } from "./ledger.ts";
 import { idKey } from "./task-id.ts";
 
+/** Larger numbers cannot be counted on from exactly. */
+const LARGEST_NUMBER = 1e15;
+
 /** The id at the start of a brief's file name, for ids of the usual forms. */
 export function leadingId(name: string): string[] {
   return /^([a-z]+-)?[a-z]*\d[\w.]*?(?=-|\.md$)/i.exec(name)?.slice(0, 1) ?? [];
@@ -60,14 +63,17 @@ async function searchHistory(project: Project): Promise<void> {
 export async function reservedIds(project: Project, ledger: Ledger): Promise<Set<string>> {
   await searchHistory(project);
   const broken = ledger.unreadable.flatMap((file) => [file.id ?? [], leadingId(file.name)].flat());
-  return new Set([...(readText(idLog(project)) ?? "").split("\n"), ...broken.map(idKey)]);
+  return new Set((readText(idLog(project)) ?? "").split("\n").concat(broken.map(idKey)));
 }
 
 /** `latest`, where no id has been taken since that one was given out here, spares a search through all the others. */
 export function nextId(ledger: Ledger, reserved: Set<string>, latest?: string): string {
   let next = 0;
   for (const ids of latest ? [[idKey(latest)]] : [ledger.byId.keys(), reserved]) {
-    for (const id of ids) if (id[0] === "t") next = Math.max(next, Number(/^t(\d{1,15})(?!\d)/.exec(id)?.[1] ?? 0));
+    for (const id of ids) {
+      const number = id[0] === "t" ? Number.parseInt(id.slice(1), 10) : 0;
+      if (number > next && number < LARGEST_NUMBER) next = number;
+    }
   }
   do next++;
   while (reserved.has(`t${next}`) || ledger.byId.has(`t${next}`));

@@ -1,9 +1,9 @@
 import { existsSync, statSync } from "node:fs";
 import { basename } from "node:path";
-import { createAtomic, hasCoarseClock, readBytes, writeAtomic } from "#system/files.ts";
+import { createAtomic, hasCoarseClock, writeAtomic } from "#system/files.ts";
 import { errorMessage, refuse } from "#system/problems.ts";
 import { stampOf } from "#system/stat-cache.ts";
-import { checkSize, newlineOf } from "#system/text.ts";
+import { checkSize } from "#system/text.ts";
 import { withLedgerLock } from "../project/ledger-lock.ts";
 import { ledgerPath, type Project, requireBaseCheckout } from "../project/project.ts";
 import { writeBoard } from "./board-file.ts";
@@ -15,16 +15,16 @@ import { taskFile } from "./task-entry.ts";
 import { parseTask, patchTask } from "./task-file.ts";
 import { idKey } from "./task-id.ts";
 import { TaskIndex } from "./task-index.ts";
+import { RecordWriter } from "./write-records.ts";
 
-/** The only way to change the ledger. `writeLedger` hands one out while it holds the lock. */
-export class LedgerWriter {
-  readonly project: Project;
+/** The only way to change a task. `writeLedger` hands one out while it holds the lock. */
+export class LedgerWriter extends RecordWriter {
   #index: TaskIndex;
   #ledger: Ledger | undefined;
 
   constructor(project: Project, index: TaskIndex) {
+    super(project);
     this.#index = index;
-    this.project = project;
   }
 
   /** With this writer's changes so far. */
@@ -57,19 +57,6 @@ export class LedgerWriter {
     return this.rewrite(requireTask(this.ledger, id), (text) => patchTask(text, patch));
   }
 
-  /** Writes any other file of the ledger. */
-  write(file: string, text: string): void {
-    writeAtomic(ledgerPath(this.project, file), text);
-  }
-
-  /** Adds to a log that people also edit, keeping its bytes and its kind of line end. */
-  append(file: string, heading: string, text: string): void {
-    const old = readBytes(ledgerPath(this.project, file));
-    const start = old?.length ? old : Buffer.from(heading);
-    const added = `${start.at(-1) === 0x0a ? "" : "\n"}${text}`.replaceAll("\n", newlineOf(start));
-    writeAtomic(ledgerPath(this.project, file), Buffer.concat([start, Buffer.from(added)]));
-  }
-
   async flush(): Promise<void> {
     this.#index.save();
     try {
@@ -84,11 +71,10 @@ export class LedgerWriter {
     const file = taskFile(name);
     const path = ledgerPath(this.project, file);
     checkSize("brief", Buffer.byteLength(text));
-    const fields = parseTask(text, file);
+    const task = completeTask(parseTask(text, file), file);
     save(path);
     const stats = statSync(path);
-    const at = this.#index.put([name, hasCoarseClock(stats) ? 0 : stampOf(stats), fields]);
-    const task = completeTask(fields, file);
+    const at = this.#index.put({ name, stamp: hasCoarseClock(stats) ? 0 : stampOf(stats), entry: task });
     this.#ledger = this.#ledger && withTask(this.#ledger, task, at);
     return task;
   }

@@ -1,26 +1,29 @@
 import { remove } from "#system/files.ts";
 import { updateRefs } from "#system/git.ts";
 import { Refusal } from "#system/problems.ts";
-import { requireTask } from "../ledger/ledger.ts";
+import { readTask, requireTask } from "../ledger/ledger.ts";
 import { pinnedRef, writeReport } from "../ledger/reports.ts";
 import { forgetLatestReview, latestReview } from "../ledger/reviews.ts";
 import { appendToThread } from "../ledger/threads.ts";
-import { type LedgerWriter, writeLedger } from "../ledger/write.ts";
+import type { LedgerWriter } from "../ledger/write.ts";
+import { type RecordWriter, writeRecords } from "../ledger/write-records.ts";
 import { announce } from "../project/events.ts";
 import { projectRedactor } from "../project/local-files.ts";
 import type { Project } from "../project/project.ts";
 import { deferredFile, listDeferred, reasonAfter, reportStands, type StoredDeferred, statusAfter } from "./deferred.ts";
 
+type Stored<Kind extends StoredDeferred["kind"]> = Extract<StoredDeferred, { kind: Kind }>;
+
+async function applyEntry(writer: RecordWriter, { task, seat, entry }: Stored<"thread">): Promise<void> {
+  const text = projectRedactor(writer.project)(entry.text);
+  appendToThread(writer, await readTask(writer.project, task), { ...entry, from: seat, text });
+}
+
 /** Each step can be repeated, so a kill at any point loses and doubles nothing. */
-async function apply(writer: LedgerWriter, change: StoredDeferred): Promise<void> {
+async function applyReport(writer: LedgerWriter, change: Stored<"report">): Promise<void> {
   const { project } = writer;
-  const redact = projectRedactor(project);
   const task = requireTask(writer.ledger, change.task);
-  if (change.kind === "thread") {
-    appendToThread(writer, task, { ...change.entry, from: change.seat, text: redact(change.entry.text) });
-    return;
-  }
-  const report = { ...change.report, seat: change.seat, summary: redact(change.report.summary) };
+  const report = { ...change.report, seat: change.seat, summary: projectRedactor(project)(change.report.summary) };
   writeReport(writer, task, report);
   if (!reportStands(project, task, change)) return;
   if (report.commit && /^[0-9a-f]+$/.test(report.commit)) {
@@ -35,20 +38,35 @@ async function apply(writer: LedgerWriter, change: StoredDeferred): Promise<void
   await announce(project, "report", () => ({ id: `report-${change.id}`, task: reported, report }));
 }
 
-export function applyStored(project: Project): Promise<StoredDeferred[]> {
-  return writeLedger(project, async (writer) => {
-    const applied: StoredDeferred[] = [];
-    for (const change of listDeferred(project)) {
-      try {
-        await apply(writer, change);
-      } catch (error) {
-        // It waits for its task to be mended, and holds up no other.
-        if (error instanceof Refusal) continue;
-        throw error;
-      }
-      remove(deferredFile(project, change));
-      applied.push(change);
+async function applyEach<Change extends StoredDeferred>(
+  project: Project,
+  changes: Change[],
+  apply: (change: Change) => Promise<void>,
+): Promise<Change[]> {
+  const applied: Change[] = [];
+  for (const change of changes) {
+    try {
+      await apply(change);
+    } catch (error) {
+      // It waits for its task to be mended, and holds up no other.
+      if (error instanceof Refusal) continue;
+      throw error;
     }
-    return applied;
-  });
+    remove(deferredFile(project, change));
+    applied.push(change);
+  }
+  return applied;
+}
+
+export async function applyStored(project: Project): Promise<StoredDeferred[]> {
+  const entries = (): Stored<"thread">[] => listDeferred(project).filter((change) => change.kind === "thread");
+  const reports = (): Stored<"report">[] => listDeferred(project).filter((change) => change.kind === "report");
+  const applied: StoredDeferred[] = await writeRecords(project, (writer) =>
+    applyEach(project, entries(), (change) => applyEntry(writer, change)),
+  );
+  if (reports().length === 0) return applied;
+  const { writeLedger } = await import("../ledger/write.ts");
+  return applied.concat(
+    await writeLedger(project, (writer) => applyEach(project, reports(), (change) => applyReport(writer, change))),
+  );
 }
