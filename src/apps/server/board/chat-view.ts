@@ -3,7 +3,6 @@ import type { Project } from "#core/project/project.ts";
 import { requireSeat } from "#core/project/seats.ts";
 import { describeAttachment } from "./attachments.ts";
 import type { ChatMessage, Conversation } from "./contract.ts";
-import type { Scene } from "./scene.ts";
 
 /** For each mailbox and sender, the ids of archived mail that is from someone else. That never changes. */
 const fromOthers = new Map<string, Set<string>>();
@@ -30,7 +29,7 @@ function mailBetween(project: Project, from: string, to: string, limit: number):
   return [...found.values()];
 }
 
-export function chatView({ project }: Scene, of: string): Conversation {
+export function chatView(project: Project, of: string): Conversation {
   const [name = "", count] = of.split(":");
   const seat = requireSeat(project, name);
   const limit = Number(count) || 100;

@@ -1,9 +1,9 @@
 import parseDiff from "parse-diff";
 import { taskDiff, taskRange } from "#core/landing/task-diff.ts";
-import { requireTask } from "#core/ledger/ledger.ts";
+import { readTask } from "#core/ledger/ledger.ts";
+import type { Project } from "#core/project/project.ts";
 import { protectionByName } from "#core/review/tamper/protected-paths.ts";
 import type { ChangedFile, Diff, DiffLine } from "./contract.ts";
-import type { Scene } from "./scene.ts";
 
 const LINES_A_FILE = 3000;
 const LINES_IN_ALL = 30_000;
@@ -40,8 +40,8 @@ function rankOf({ protection, change }: ChangedFile): number {
   return protection ? Number(change === "new") : 2;
 }
 
-export async function diffView({ project, ledger }: Scene, id: string): Promise<Diff | null> {
-  const task = requireTask(ledger, id);
+export async function diffView(project: Project, id: string): Promise<Diff | null> {
+  const task = await readTask(project, id);
   const range = await taskRange(project, task);
   if (!range) return null;
   const protectionOf = protectionByName(project.config.protect);

@@ -1,4 +1,5 @@
 import { guestNames } from "#core/project/guests.ts";
+import type { Project } from "#core/project/project.ts";
 import { runningServer } from "../../hub/address.ts";
 import { listConnections } from "../../hub/connections/store.ts";
 import { teamPresence } from "../../hub/presence.ts";
@@ -8,7 +9,7 @@ import { tunnelStatus } from "../../hub/tunnel.ts";
 import type { Hub, Seat } from "./contract.ts";
 import type { Scene } from "./scene.ts";
 
-export function hubView({ project }: Scene): Hub {
+export function hubView(project: Project): Hub {
   return {
     ...hubSettings(project),
     served: runningServer(project) !== undefined,

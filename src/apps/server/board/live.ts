@@ -79,7 +79,7 @@ class Audience {
   async #update(subscriber: Subscriber, scene: Promise<Scene>): Promise<void> {
     const { name, of } = subscriber.request;
     try {
-      const view = await readView(await scene, name, of);
+      const view = await readView((await scene).project, name, of, () => scene);
       if (view !== subscriber.view && this.subscribers.has(subscriber)) deliver(subscriber, { view });
       subscriber.view = view;
     } catch (error) {

@@ -13,7 +13,6 @@ import { LARGEST_ATTACHMENT, sendUpload, storeUpload } from "./attachments.ts";
 import { jsonBody } from "./handler.ts";
 import { serveLive } from "./live.ts";
 import { projectNamed } from "./projects.ts";
-import { readScene } from "./scene.ts";
 import { serveTerminal } from "./terminal.ts";
 import { readView } from "./views.ts";
 
@@ -34,7 +33,7 @@ function mountApi(app: App): void {
   app.get("/api/session", (context) => context.json({ ok: true, project: context.var.project.id }));
   app.get(`${base}/views/:name/:of?`, async (context) => {
     const { name, of = "" } = context.req.param();
-    return context.json({ ok: true, view: await readView(await readScene(await projectOf(context)), name, of) });
+    return context.json({ ok: true, view: await readView(await projectOf(context), name, of) });
   });
   app.post(`${base}/actions/:name`, async (context) => {
     const project = await projectOf(context);

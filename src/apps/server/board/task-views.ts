@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import { readWork } from "#core/crew/work-record.ts";
-import { findTask, requireTask } from "#core/ledger/ledger.ts";
+import { findTask, readTask } from "#core/ledger/ledger.ts";
 import { attemptsIn } from "#core/ledger/review-record.ts";
 import { latestReview, reviewFile } from "#core/ledger/reviews.ts";
 import { taskDetail } from "#core/overview/task-detail.ts";
 import { projectRedactor } from "#core/project/local-files.ts";
 import { deliversReport } from "#core/project/playbooks.ts";
 import { ledgerPath, type Project } from "#core/project/project.ts";
-import { latestCommand } from "#core/review/running-commands.ts";
+import { latestCommand, runningCommands } from "#core/review/running-commands.ts";
 import { readTail, readText } from "#system/files.ts";
 import { noteOf } from "./board-views.ts";
 import type { Attempt, GateLog, TaskView } from "./contract.ts";
@@ -15,20 +15,22 @@ import type { Scene } from "./scene.ts";
 
 const LOG_BYTES = 64_000;
 
-export async function taskView({ project, ledger }: Scene, id: string): Promise<TaskView> {
-  const detail = await taskDetail(project, requireTask(ledger, id).id);
+export async function taskView(project: Project, id: string, scene: () => Promise<Scene>): Promise<TaskView> {
+  const detail = await taskDetail(project, id);
   const { task } = detail;
+  const ledger = task.deps.length > 0 ? (await scene()).ledger : undefined;
   return {
     ...detail,
-    deps: task.deps.map((dependency) => ({ id: dependency, status: findTask(ledger, dependency)?.status })),
+    deps: task.deps.map((dependency) => ({ id: dependency, status: ledger && findTask(ledger, dependency)?.status })),
     rounds: readWork(project, task.id).rounds.length,
     findings: deliversReport(project, task),
     note: noteOf(task),
   };
 }
 
-export function attemptsView({ project, ledger }: Scene, id: string): Attempt[] {
-  const record = readText(ledgerPath(project, reviewFile(requireTask(ledger, id).id))) ?? "";
+export async function attemptsView(project: Project, typedId: string): Promise<Attempt[]> {
+  const { id } = await readTask(project, typedId);
+  const record = readText(ledgerPath(project, reviewFile(id))) ?? "";
   return attemptsIn(record).flatMap((attempt) => {
     const [heading, verdict, reason = null, commit = "", time = ""] =
       /^\s*## (PASS|FAIL|HOLD|ERROR)(?: (\S+))? · (\w+) · (\S+)/.exec(attempt) ?? [];
@@ -43,9 +45,9 @@ function logTail(project: Project, log: string): string {
 }
 
 /** The command that runs for a task now, whoever started it. Else the one that failed its review, or the last that ran. */
-export function logView({ project, ledger, running }: Scene, typedId: string): GateLog | null {
-  const { id } = requireTask(ledger, typedId);
-  const now = running.find(({ tasks }) => tasks.includes(id));
+export async function logView(project: Project, typedId: string): Promise<GateLog | null> {
+  const { id } = await readTask(project, typedId);
+  const now = runningCommands(project).find(({ tasks }) => tasks.includes(id));
   const review = latestReview(project, id);
   const failed = review?.log && { command: review.commands.at(-1)?.run ?? "", label: id, log: review.log };
   const shown = now ?? (failed || latestCommand(project, id));
