@@ -77,6 +77,8 @@ export const GROUPS: CommandGroup[] = [
 
   { heading: "Connect", names: ["teamshare"], load: () => import("./commands/teamshare.ts") },
 
+  { heading: "Connect", names: ["check-outside"], load: () => import("./commands/check-outside.ts") },
+
   { heading: "Connect", names: ["run-agent"], load: () => import("./commands/run-agent.ts") },
 ];
 

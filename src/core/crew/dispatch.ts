@@ -1,6 +1,7 @@
 import { git } from "#system/git.ts";
 import { refuse } from "#system/problems.ts";
-import { readLedger, requireTask } from "../ledger/ledger.ts";
+import { readLedger, readTask, requireTask } from "../ledger/ledger.ts";
+import { checkOutside } from "../ledger/outside.ts";
 import { latestReview } from "../ledger/reviews.ts";
 import type { Task } from "../ledger/task.ts";
 import { writeLedger } from "../ledger/write.ts";
@@ -52,6 +53,10 @@ export async function dispatch(project: Project, request: DispatchRequest): Prom
   authorize(project, "dispatch");
   await requireBaseCheckout(project);
   const seat = request.seat && requireSeat(project, request.seat);
+  const asked = await readTask(project, request.id);
+  // A task that is no longer wanted is dropped by this, and refused below. An outage holds up no work.
+  for (const { message } of asked.status === "todo" ? await checkOutside(project, [asked]) : [])
+    project.observer.notice(message);
   return withCrewLock(project, async () => {
     await settle(project);
     await drainQueue(project, request.id);

@@ -3,6 +3,7 @@ import { timestamp } from "#system/text.ts";
 import { announceVerdict } from "../ledger/announcements.ts";
 import { roomToLand } from "../ledger/base-move.ts";
 import { findTask, readTask } from "../ledger/ledger.ts";
+import { checkOutside } from "../ledger/outside.ts";
 import { pinnedRef } from "../ledger/reports.ts";
 import { storeLatestReview } from "../ledger/reviews.ts";
 import { type LedgerWriter, writeLedger } from "../ledger/write.ts";
@@ -103,6 +104,12 @@ async function mergeRound(project: Project, ids: string[] | undefined): Promise<
   const batch = { project, base: await levelOf(project, target.onto), gates: gatesFor(project, "land", queue[0]) };
   const { passed, rejected, postponed } = await judge(batch, queue);
   await recordReviews(project, rejected);
+  const ready = passed.map(({ layer }) => layer.candidate.task);
+  const objections = await checkOutside(project, ready);
+  if (objections.length > 0) {
+    outcome.skipped.push(...objections);
+    return [outcome, queuedIds.filter((id) => !objections.some(({ task }) => task === id))];
+  }
   if (passed.length > 0) outcome.landed.push(...(await landPassed(project, target, queue, passed)));
   // A task that failed on a red base gets another try once a repair has landed.
   const retried = passed.length > 0 ? rejected.filter(({ reason }) => reason === "base-red") : [];

@@ -1,10 +1,11 @@
 import { isAncestor } from "#system/git.ts";
-import { Refusal, refuse } from "#system/problems.ts";
+import { Refusal, refuse, refuseAny } from "#system/problems.ts";
 import { timestamp } from "#system/text.ts";
 import { announceLanding, announceVerdict } from "../ledger/announcements.ts";
 import { moveBase } from "../ledger/base-move.ts";
 import { unmetDependencies } from "../ledger/dependencies.ts";
 import { readLedger } from "../ledger/ledger.ts";
+import { checkOutside } from "../ledger/outside.ts";
 import { renderAttempt } from "../ledger/review-record.ts";
 import { type Review, storeLatestReview } from "../ledger/reviews.ts";
 import { sluggedName } from "../ledger/task-id.ts";
@@ -45,6 +46,7 @@ async function propose(
   outcome.rejected.push(...rejected);
   const review = passed[0]?.review;
   if (!review) return;
+  refuseAny(await checkOutside(project, [entry.task]));
   const branch = headBranch(project, entry);
   await push(project, entry.commit, branch);
   const evidence = renderAttempt({ ...review, pullRequest: undefined }).slice(0, LONGEST_BODY);

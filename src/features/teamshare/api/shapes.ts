@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { PRIORITIES, type Priority } from "#core/ledger/task.ts";
 
 // Only the fields that we use. Extra fields, new enum values and missing authors are all let through.
 
@@ -91,6 +92,17 @@ export function isFinished({ status }: Pick<RemoteTask, "status">): boolean {
 
 export function byAge(a: { createdAt: string }, b: { createdAt: string }): number {
   return Date.parse(a.createdAt) - Date.parse(b.createdAt);
+}
+
+export function priorityOf({ priority }: Pick<RemoteTask, "priority">): Priority {
+  return PRIORITIES.find((known) => known === priority) ?? "medium";
+}
+
+type Rank = Pick<RemoteTask, "priority" | "createdAt">;
+
+/** The most urgent first, and of those the oldest. */
+export function byTurn(a: Rank, b: Rank): number {
+  return PRIORITIES.indexOf(priorityOf(b)) - PRIORITIES.indexOf(priorityOf(a)) || byAge(a, b);
 }
 
 export function distinct<Row extends { id: string }>(rows: Row[]): Row[] {

@@ -6,8 +6,8 @@ import type { Account } from "../account.ts";
 import { isOutage, unlessDenied } from "../api/failure.ts";
 import { answerChat, answerOnDocument, answerOnTask } from "../mentions/threads.ts";
 import { inboxHints } from "../sync/inbox.ts";
+import { taskIfThere } from "../sync/lookup.ts";
 import { readMirrors } from "../sync/mirrors.ts";
-import { taskIfThere } from "../sync/pull.ts";
 import type { Synced } from "../sync/sync.ts";
 import { withAgentLock } from "../work/agent-lock.ts";
 

@@ -9,11 +9,12 @@ import type { Project } from "#core/project/project.ts";
 import { standbySince } from "#core/project/standby.ts";
 import { childEnvironment } from "#system/environment.ts";
 import { selfCommand } from "#system/self.ts";
+import { byTurn } from "../api/shapes.ts";
 import type { Settings } from "../settings.ts";
 import { type Mirror, readMirrors } from "../sync/mirrors.ts";
 import type { Synced } from "../sync/sync.ts";
 import { agentState } from "../work/agent-lock.ts";
-import { byTurn, canGoOn } from "../work/next-task.ts";
+import { canGoOn } from "../work/next-task.ts";
 import { wakesFor } from "./wake.ts";
 
 /** How long a task that got nowhere is left alone, unless something about it changes. */

@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import { addTasks } from "#core/ledger/create-task.ts";
 import { findUnreadable } from "#core/ledger/ledger.ts";
-import { PRIORITIES, type Priority, type Task } from "#core/ledger/task.ts";
+import type { Priority, Task } from "#core/ledger/task.ts";
 import { patchTask } from "#core/ledger/task-file.ts";
 import { type LedgerWriter, writeLedger } from "#core/ledger/write.ts";
 import type { Project } from "#core/project/project.ts";
@@ -10,11 +10,11 @@ import { oneLine } from "#system/text.ts";
 import type { Account } from "../account.ts";
 import { unlessDenied } from "../api/failure.ts";
 import { CONCURRENCY } from "../api/rest.ts";
-import { byAge, type Post, type RemoteTask } from "../api/shapes.ts";
+import { byAge, type Post, priorityOf, type RemoteTask } from "../api/shapes.ts";
 import { newBrief, remoteText, withRemoteText } from "./brief.ts";
 import { pullDocuments } from "./documents.ts";
 import { attach } from "./material.ts";
-import { type Mirror, type Mirrors, pulledTasks, remoteName } from "./mirrors.ts";
+import { hasEnded, type Mirror, type Mirrors, pulledTasks, remoteName } from "./mirrors.ts";
 import { wasStoppedThere } from "./stop.ts";
 
 export interface Adopted {
@@ -36,10 +36,6 @@ export function stampOf({ updatedAt, subtaskCount, checklistTotal }: RemoteTask)
   return [updatedAt, subtaskCount, checklistTotal].join();
 }
 
-export function priorityOf({ priority }: Pick<RemoteTask, "priority">): Priority {
-  return PRIORITIES.find((known) => known === priority) ?? "medium";
-}
-
 async function fetchWhole({ api, clean }: Account, remote: RemoteTask): Promise<Fetched> {
   const [subtasks = [], checklist = [], comments = []] = await Promise.all([
     remote.subtaskCount === 0 ? [] : api.subtasks(remote.id).catch(unlessDenied),
@@ -58,8 +54,8 @@ async function fetchWhole({ api, clean }: Account, remote: RemoteTask): Promise<
 
 /** Work that is done here and was opened again there is new work, so it gets a task of its own. */
 function isReopened(task: Task, mirror: Mirror | undefined, { status }: RemoteTask): boolean {
-  const hasEnded = mirror?.id === task.id && (mirror.status === "resolved" || mirror.gone === true);
-  return task.status === "done" && hasEnded && (status === "open" || status === "in_progress");
+  const wasOver = mirror?.id === task.id && hasEnded(mirror);
+  return task.status === "done" && wasOver && (status === "open" || status === "in_progress");
 }
 
 function update(writer: LedgerWriter, task: Task, mirror: Mirror | undefined, fetched: Fetched): Task {
@@ -101,7 +97,7 @@ export async function adopt(
   const all = await Promise.all(fetching).finally(limit.clearQueue);
 
   await writeLedger(project, async (writer) => {
-    const known = pulledTasks(writer.ledger);
+    const known = pulledTasks(writer.ledger, mirrors);
     const fresh: Fetched[] = [];
     const keep = (task: Task, fetched: Fetched): void => {
       mirrors[fetched.remote.id] = mirrorOf(account, task, mirrors[fetched.remote.id], fetched);

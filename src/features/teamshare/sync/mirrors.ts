@@ -1,5 +1,5 @@
-import type { Ledger } from "#core/ledger/ledger.ts";
-import type { Task } from "#core/ledger/task.ts";
+import { findTask, type Ledger, readLedger } from "#core/ledger/ledger.ts";
+import { isOpen, type Task } from "#core/ledger/task.ts";
 import { lockPath, type Project, statePath } from "#core/project/project.ts";
 import { readJson, writeJson } from "#system/files.ts";
 import { withLock } from "#system/lock.ts";
@@ -46,14 +46,33 @@ export function parseRemote({ remote }: Task): { projectId: string; taskId: stri
   return projectId && taskId ? { projectId, taskId } : undefined;
 }
 
-/** The ledger's pulled tasks by their ids there. Of two for one id, the later counts. */
-export function pulledTasks(ledger: Ledger): Map<string, Task> {
-  return new Map(
-    ledger.tasks.flatMap((task) => {
-      const source = parseRemote(task);
-      return source ? [[source.taskId, task] as const] : [];
-    }),
-  );
+/** It was taken away there, or we have resolved it. */
+export function hasEnded({ gone, status }: Mirror): boolean {
+  return gone === true || status === "resolved";
+}
+
+/** The ledger's pulled tasks by their ids there. Of several for one id an open one counts, else the mirror's, else the last. */
+export function pulledTasks(ledger: Ledger, mirrors: Mirrors): Map<string, Task> {
+  const pulled = new Map<string, Task>();
+  for (const task of ledger.tasks) {
+    const taskId = task.remote && parseRemote(task)?.taskId;
+    if (!taskId) continue;
+    const rank = (one: Task): number => 2 * Number(isOpen(one)) + Number(one.id === mirrors[taskId]?.id);
+    if (rank(task) >= rank(pulled.get(taskId) ?? task)) pulled.set(taskId, task);
+  }
+  return pulled;
+}
+
+/** A task gets a new id when two clones meet, and the old one is then another task's. */
+function followRenumbering(ledger: Ledger, mirrors: Mirrors): void {
+  const pulled = pulledTasks(ledger, mirrors);
+  for (const mirror of Object.values(mirrors)) {
+    const [from, to] = [mirror.id, pulled.get(mirror.taskId)?.id];
+    const holder = findTask(ledger, from);
+    if (!to || !holder || holder.remote?.endsWith(mirror.taskId)) continue;
+    mirror.id = to;
+    mirror.sent = mirror.sent.map((key) => (key.startsWith(`${from} `) ? to + key.slice(from.length) : key));
+  }
 }
 
 function mirrorsFile(project: Project): string {
@@ -64,11 +83,15 @@ export function readMirrors(project: Project): Mirrors {
   return readJson<Mirrors>(mirrorsFile(project)) ?? {};
 }
 
+export interface Held {
+  mirrors: Mirrors;
+  /** As it was when the turn began. */
+  ledger: Ledger;
+  save(): void;
+}
+
 /** One process at a time talks to TeamShare about a repository. What the work changes is saved, even if it fails. */
-export function withMirrors<T>(
-  project: Project,
-  work: (mirrors: Mirrors, save: () => void) => T | Promise<T>,
-): Promise<T> {
+export function withMirrors<T>(project: Project, work: (held: Held) => T | Promise<T>): Promise<T> {
   const inTurn = async (): Promise<T> => {
     const mirrors = readMirrors(project);
     let saved = JSON.stringify(mirrors);
@@ -77,8 +100,10 @@ export function withMirrors<T>(
       if (now !== saved) writeJson(mirrorsFile(project), mirrors);
       saved = now;
     };
+    const ledger = await readLedger(project);
+    followRenumbering(ledger, mirrors);
     try {
-      return await work(mirrors, save);
+      return await work({ mirrors, ledger, save });
     } finally {
       save();
     }

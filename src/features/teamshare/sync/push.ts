@@ -1,5 +1,5 @@
 import { settle } from "#core/crew/settle.ts";
-import { findTask, readLedger } from "#core/ledger/ledger.ts";
+import { findTask } from "#core/ledger/ledger.ts";
 import { isOpen, type Task } from "#core/ledger/task.ts";
 import type { Message } from "#core/mail/mailbox.ts";
 import { openQuestions } from "#core/mail/send.ts";
@@ -13,9 +13,9 @@ import { flatten, type Item, LIMITS } from "../api/shapes.ts";
 import { createOnce } from "../api/teamshare.ts";
 import { type Step, sameTitle } from "../subtasks.ts";
 import { postRemark, takeAnswer } from "./comments.ts";
-import { type Mirror, withMirrors } from "./mirrors.ts";
+import { taskIfThere } from "./lookup.ts";
+import { type Mirror, type Mirrors, withMirrors } from "./mirrors.ts";
 import { type Outgoing, outgoingOf, type Update } from "./outgoing.ts";
-import { taskIfThere } from "./pull.ts";
 import { moveStatus } from "./status.ts";
 import { stopHere, whyGone } from "./stop.ts";
 
@@ -37,6 +37,7 @@ export interface PushOptions {
 interface Turn extends PushOptions {
   project: Project;
   account: Account;
+  mirrors: Mirrors;
   save: () => void;
   result: Pushed;
   questions: Message[];
@@ -88,7 +89,7 @@ async function sendAll(turn: Turn, task: Task, mirror: Mirror, { status, updates
   const ownEnding = remote?.status === "resolved" && (mirror.status === "resolved" || status === "resolved");
   const why = ownEnding ? undefined : whyGone(account, mirror, remote);
   if (!remote || (why && task.status !== "done")) {
-    await stopHere(project, task.id, why as string);
+    await stopHere(project, turn.mirrors, new Map([[task.id, why as string]]));
     mirror.gone = true;
     turn.result.waiting -= updates.length + Number(Boolean(status));
     return;
@@ -135,10 +136,9 @@ async function pushTask(
 /** Sends what the ledger has and TeamShare lacks. What fails now is still lacking next time, so nothing is lost. */
 export async function push(project: Project, account: Account, options: PushOptions = {}): Promise<Pushed> {
   await settle(project);
-  return withMirrors(project, async (mirrors, save) => {
-    const ledger = await readLedger(project);
+  return withMirrors(project, async ({ mirrors, ledger, save }) => {
     const result: Pushed = { sent: 0, answers: 0, waiting: 0, problems: [] };
-    const turn: Turn = { ...options, project, account, save, result, questions: openQuestions(project) };
+    const turn: Turn = { ...options, project, account, mirrors, save, result, questions: openQuestions(project) };
     let out = false;
     for (const mirror of Object.values(mirrors)) {
       const task = findTask(ledger, mirror.id);

@@ -6,7 +6,7 @@ import { writeLedger } from "#core/ledger/write.ts";
 import type { Project } from "#core/project/project.ts";
 import type { Account } from "../account.ts";
 import { isFinished, type RemoteTask } from "../api/shapes.ts";
-import type { Mirror } from "./mirrors.ts";
+import type { Mirror, Mirrors } from "./mirrors.ts";
 
 const THERE = " in TeamShare";
 
@@ -27,15 +27,23 @@ export function wasStoppedThere({ status, reason }: Task): boolean {
 }
 
 /**
- * Drops the task and ends its worker. Its branch stays, and its uncommitted files are saved under a ref. Says false for
- * a task that is done, which is left as it is.
+ * Drops tasks, given as their ids here with the reasons, and ends their workers. A branch stays, and uncommitted files
+ * are saved under a ref. A task that is done is left as it is, since its landing has yet to be told.
  */
-export async function stopHere(project: Project, id: string, why: string): Promise<boolean> {
-  const task = await writeLedger(project, (writer) => {
-    const found = findTask(writer.ledger, id);
-    return found && isOpen(found) ? writer.patch(id, { status: "dropped", reason: why + THERE }) : found;
+export async function stopHere(project: Project, mirrors: Mirrors, reasons: Map<string, string>): Promise<void> {
+  if (reasons.size === 0) return;
+  const ledger = await writeLedger(project, (writer) => {
+    for (const [id, why] of reasons) {
+      const task = findTask(writer.ledger, id);
+      if (task && isOpen(task)) writer.patch(id, { status: "dropped", reason: why + THERE });
+    }
+    return writer.ledger;
   });
-  dequeue(project, id);
-  await releaseSeat(project, id);
-  return task?.status !== "done";
+  for (const id of reasons.keys()) {
+    dequeue(project, id);
+    await releaseSeat(project, id);
+  }
+  for (const mirror of Object.values(mirrors)) {
+    if (reasons.has(mirror.id) && findTask(ledger, mirror.id)?.status !== "done") mirror.gone = true;
+  }
 }

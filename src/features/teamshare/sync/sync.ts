@@ -3,7 +3,8 @@ import { type Problem, Refusal } from "#system/problems.ts";
 import type { Account } from "../account.ts";
 import { isOutage } from "../api/failure.ts";
 import { listLinks, notLinked, repositoryOf } from "../links.ts";
-import { assignedTasks, type Pulled, type PullOptions, pullInto } from "./pull.ts";
+import { assignedTasks } from "./lookup.ts";
+import { type Pulled, type PullOptions, pullInto } from "./pull.ts";
 import { type Pushed, push } from "./push.ts";
 
 export interface Synced {

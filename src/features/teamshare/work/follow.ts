@@ -5,6 +5,7 @@ import { problemsOf } from "#system/problems.ts";
 import { waitFor } from "#system/watch.ts";
 import type { Account } from "../account.ts";
 import { pollMs, readSettings } from "../settings.ts";
+import { openDesk } from "../sync/check.ts";
 import { refreshTask } from "../sync/pull.ts";
 import { push } from "../sync/push.ts";
 
@@ -22,7 +23,9 @@ export function follow(project: Project, account: Account, taskId: string): () =
   const stop = new AbortController();
   let [nextPoll, failedUntil] = [Date.now() + pollMs(settings), 0];
   let told = "";
+  const desk = openDesk(project, account, taskId);
   const look = async (): Promise<undefined> => {
+    await desk.serve();
     if (Date.now() < failedUntil) return;
     const listen = Date.now() >= nextPoll;
     if (listen) nextPoll = Date.now() + pollMs(settings);
@@ -36,12 +39,12 @@ export function follow(project: Project, account: Account, taskId: string): () =
     told = trouble;
   };
   const following = waitFor(look, {
-    folders: () => ledgerFolders(project),
+    folders: () => [desk.folder, ...ledgerFolders(project)],
     pollMs: Math.min(pollMs(settings), 2000),
     signal: stop.signal,
   });
   return async () => {
     stop.abort();
-    await following;
+    await following.finally(desk.close);
   };
 }

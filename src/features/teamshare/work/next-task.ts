@@ -1,23 +1,15 @@
 import { findTask, readLedger } from "#core/ledger/ledger.ts";
 import { latestReview, mayLand } from "#core/ledger/reviews.ts";
-import { isOpen, PRIORITIES, type Task } from "#core/ledger/task.ts";
+import { isOpen, type Task } from "#core/ledger/task.ts";
 import type { Observer, Project } from "#core/project/project.ts";
 import { rulesOf } from "#core/review/candidate.ts";
 import type { Account } from "../account.ts";
-import { byAge, type RemoteTask } from "../api/shapes.ts";
+import { byTurn, type RemoteTask } from "../api/shapes.ts";
 import { listLinks, notLinked, repositoryOf } from "../links.ts";
-import { priorityOf } from "../sync/adopt.ts";
-import { type Mirror, readMirrors } from "../sync/mirrors.ts";
+import { assignedTasks } from "../sync/lookup.ts";
+import { hasEnded, type Mirror, readMirrors } from "../sync/mirrors.ts";
 import { stuckKey } from "../sync/outgoing.ts";
-import { assignedTasks } from "../sync/pull.ts";
 import { push } from "../sync/push.ts";
-
-type Rank = Pick<RemoteTask, "priority" | "createdAt">;
-
-/** The most urgent first, and of those the oldest. */
-export function byTurn(a: Rank, b: Rank): number {
-  return PRIORITIES.indexOf(priorityOf(b)) - PRIORITIES.indexOf(priorityOf(a)) || byAge(a, b);
-}
 
 /** Whether an open task can get further without a person. */
 export function canGoOn(project: Project, task: Task, mirror: Mirror): boolean {
@@ -31,7 +23,7 @@ export function canGoOn(project: Project, task: Task, mirror: Mirror): boolean {
 /** Looks for a reply first. A task that is not here yet, or has been opened again there, waits for nobody. */
 export async function waitsForPerson(account: Account, project: Project, taskId: string): Promise<boolean> {
   const before = readMirrors(project)[taskId];
-  if (!before || before.gone || before.status === "resolved") return false;
+  if (!before || hasEnded(before)) return false;
   await push(project, account, { taskId, listen: true });
   const mirror = readMirrors(project)[taskId] as Mirror;
   const task = findTask(await readLedger(project), mirror.id);

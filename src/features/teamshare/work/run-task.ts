@@ -51,7 +51,7 @@ export interface Worked {
 
 /** Brings the task into the ledger, if it is ours to work on. */
 function takeIn(project: Project, account: Account, remote: RemoteTask, options: RunOptions): Promise<Mirror> {
-  return withMirrors(project, async (mirrors) => {
+  return withMirrors(project, async ({ mirrors }) => {
     const known = mirrors[remote.id];
     const taken =
       remote.assigneeId &&
@@ -61,7 +61,7 @@ function takeIn(project: Project, account: Account, remote: RemoteTask, options:
     if (known?.status === "resolved" && isFinished(remote)) return known;
     if (isFinished(remote) || taken) {
       const why = whyGone(account, known, remote) ?? "reassigned";
-      if (known?.agentId === account.agentId && (await stopHere(project, known.id, why))) known.gone = true;
+      if (known?.agentId === account.agentId) await stopHere(project, mirrors, new Map([[known.id, why]]));
       const state = isFinished(remote) ? remote.status : "assigned to someone else";
       refuse(
         "not-ours",
