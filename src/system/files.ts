@@ -39,14 +39,17 @@ export function ifPresent<T>(operation: () => T): T | undefined {
 }
 
 /** Opening a pipe would wait for ever, and a device may never end. */
-function regularFile(file: string): Stats {
-  const stats = statSync(file);
+function regularFile(file: string, stats = statSync(file)): Stats {
   if (!stats.isFile()) refuse("not-a-file", `${file} is not a regular file.`, "Replace it with a text file.");
   return stats;
 }
 
 export function readBytes(file: string): Buffer | undefined {
-  return ifPresent(() => regularFile(file) && readFileSync(file));
+  return ifPresent(() => {
+    // Many of these files are optional, and an exception costs more than the read.
+    const stats = statSync(file, { throwIfNoEntry: false });
+    return stats && regularFile(file, stats) && readFileSync(file);
+  });
 }
 
 export function readText(file: string): string | undefined {

@@ -1,14 +1,19 @@
 import { rmdirSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { findTask } from "#core/ledger/ledger.ts";
 import { isOpen } from "#core/ledger/task.ts";
-import { type Message, mailFolder, mailSeats, readMessages } from "#core/mail/mailbox.ts";
+import { readMailFile } from "#core/mail/mail-files.ts";
+import { type Message, mailFolder, mailSeats } from "#core/mail/mailbox.ts";
 import { listFolder, removeFile } from "#system/files.ts";
 import { isOlder, pathsIn, type Spare, type Sweep } from "./spare.ts";
 
 function removeMessage(file: string): void {
   removeFile(file);
-  if (listFolder(dirname(file)).length === 0) rmdirSync(dirname(file));
+  try {
+    rmdirSync(dirname(file));
+  } catch {
+    // It holds others. Listing them after each removal would take quadratic time.
+  }
 }
 
 /** Acknowledged mail, but for what is still asked, or is about an open task. */
@@ -24,12 +29,10 @@ export function spareMail({ project, ledger, cutoff }: Sweep): Spare[] {
   };
   return seats
     .flatMap((seat) => pathsIn(mailFolder(project, seat, "done")))
-    .flatMap((period) =>
-      readMessages(project, period).flatMap((message): Spare[] => {
-        const name = join(period, `${message.id}.json`);
-        return isOlder(name, cutoff) && !matters(message)
-          ? [{ kind: "mail", name, remove: () => removeMessage(name) }]
-          : [];
-      }),
-    );
+    .flatMap(pathsIn)
+    .filter((name) => name.endsWith(".json") && isOlder(name, cutoff))
+    .flatMap((name): Spare[] => {
+      const message = readMailFile<Message>(project, name, ["id"]);
+      return message && !matters(message) ? [{ kind: "mail", name, remove: () => removeMessage(name) }] : [];
+    });
 }
