@@ -5,7 +5,7 @@ import { serveBoard } from "./support/board.ts";
 import { ask } from "./support/hub.ts";
 import { brief, project } from "./support/sandbox.ts";
 import { landedOn, submit } from "./support/submit.ts";
-import { crew, HOLD, script } from "./support/worker.ts";
+import { crew, HOLD, script, written } from "./support/worker.ts";
 
 test("pages come with a strict policy, and bad requests are refused with their cause", async () => {
   const box = crew();
@@ -107,6 +107,19 @@ test("an edit keeps a file's line ends, and setting a task aside ends its agent"
     expect(await act("pulse", { on })).toMatchObject({ ok: true });
     expect((await view("crew")).pulse).toBe(on);
   }
+});
+
+test.for(["blocked", "dropped"])("a task that is set to %s loses its agent, and the queue moves on", async (status) => {
+  const box = crew(["T1", "T2"], { limits: { workers: 1 } });
+  script(box, "T1", `echo $$ > "$WORK/pid"; ${HOLD}`);
+  await box.ok("dispatch", "T1");
+  await box.ok("dispatch", "T2", "--queue");
+  const pid = Number(await written(box, "T1", "pid"));
+  expect((await box.json("set", "T1", "--status", status, "--agent", "nobody")).ok).toBe(false);
+  expect(process.kill(pid, 0)).toBe(true);
+  await box.ok("set", "T1", "--status", status);
+  await expect.poll(() => box.processes().map((each) => each.pid)).not.toContain(pid);
+  expect((await box.json("show", "T2")).task.status).not.toBe("todo");
 });
 
 test("the live socket sends a view, then only what changes, and says when the config breaks", async () => {

@@ -4,7 +4,7 @@ import { readBrief } from "#core/ledger/brief.ts";
 import { createTask } from "#core/ledger/create-task.ts";
 import { readLedger } from "#core/ledger/ledger.ts";
 import { readThread } from "#core/ledger/threads.ts";
-import { markRead } from "#core/mail/inbox.ts";
+import { markReadById } from "#core/mail/inbox.ts";
 import { waitForMail } from "#core/mail/mailbox.ts";
 import { addNote } from "#core/mail/notes.ts";
 import { send } from "#core/mail/send.ts";
@@ -57,11 +57,7 @@ async function waitForAnswer({ project }: Workplace): Promise<string> {
   if (mail.length === 0)
     return `No answer within ${timeoutMs / 1000} seconds. Go on if you can, or report that you are blocked.`;
   const { ids, text } = batchOf(project, mail);
-  markRead(
-    project,
-    project.actor.name,
-    mail.filter((message) => ids.includes(message.id)),
-  );
+  markReadById(project, ids);
   return text;
 }
 

@@ -1,6 +1,5 @@
 import { type Project, reopenProject, statePath } from "#core/project/project.ts";
 import { authorize } from "#core/project/rights.ts";
-import { AUTOMATION } from "#core/project/seats.ts";
 import { readJson, writeJson } from "#system/files.ts";
 import { oneLine } from "#system/text.ts";
 import { httpUrl, LOOPBACK, runningServer, usualPort } from "./address.ts";
@@ -39,8 +38,7 @@ export async function changeHubSettings(
   authorize(project, "manageHub");
   if (publicUrl !== undefined) {
     const { setConfigValue } = await import("#core/project/config-edit.ts");
-    // This one key of the config is the hub's, so whoever manages the hub may set it.
-    await setConfigValue({ ...project, actor: AUTOMATION }, "publicUrl", publicUrl || undefined);
+    await setConfigValue(project, "publicUrl", publicUrl || undefined);
   }
   if (name !== undefined) writeJson(settingsFile(project), { name: oneLine(name, 60) });
   return hubSettings(await reopenProject(project));

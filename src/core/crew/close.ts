@@ -8,6 +8,7 @@ import { writeLedger } from "../ledger/write.ts";
 import { deliversReport } from "../project/playbooks.ts";
 import { baseRef, type Project } from "../project/project.ts";
 import { authorize } from "../project/rights.ts";
+import { startQueued } from "./place-work.ts";
 import { releaseSeat, retireBranch } from "./release.ts";
 
 /** Gives the tip of the task's branch, once it is known that the base lacks nothing of the task's. */
@@ -44,5 +45,6 @@ export async function closeTask(project: Project, id: string, why: string): Prom
   });
   await releaseSeat(project, task.id);
   if (tip) await retireBranch(project, task, tip);
+  await startQueued(project);
   return { task, changed };
 }

@@ -84,15 +84,20 @@ async function deliveryOf(project: Project, task: Task, { blocked, branch }: Rep
   return refuse("no-branch", message, `Name the work: team report ${task.id} --branch REV`);
 }
 
+export function authorizeReport(project: Project, task: Task): void {
+  const { name, task: launchedFor } = project.actor;
+  if (task.agent !== name || (launchedFor && launchedFor !== task.id)) authorize(project, "actForOthers");
+}
+
 /** Pins a task's commit and moves it to `review`, or to `blocked`. It needs to write only the caller's mail folder. */
 export async function reportTask(project: Project, request: ReportRequest): Promise<Reported> {
   const { summary = "", blocked, reportId } = request;
   checkSize("report", Buffer.byteLength(summary));
   if (blocked && !summary.trim()) refuse(USAGE, "A blocker needs its cause.", 'Add it: --summary "what is in the way"');
   const task = await readTask(project, request.id ?? impliedTask(project));
-  const { name, task: launchedFor } = project.actor;
+  const { name } = project.actor;
   const onBehalf = may(project, "actForOthers");
-  if (task.agent !== name || (launchedFor && launchedFor !== task.id)) authorize(project, "actForOthers");
+  authorizeReport(project, task);
   if (!isOpen(task) || (task.status === "todo" && !onBehalf)) {
     refuse("wrong-status", `${task.id} is ${task.status}, so it takes no report.`, `See it: team show ${task.id}`);
   }

@@ -22,6 +22,7 @@ function statusProblems(old: Task | undefined, task: Task): Problem[] {
 export function tidyPatch(project: Project, ledger: Ledger, patch: TaskPatch): TaskPatch {
   const tidy = { ...patch };
   if (typeof patch.title === "string") tidy.title = oneLine(patch.title);
+  if (patch.reason) tidy.reason = oneLine(patch.reason);
   if (patch.agent) tidy.agent = requireSeat(project, patch.agent);
   if (patch.deps) tidy.deps = [...new Set(patch.deps.map((id) => findTask(ledger, id)?.id ?? id))];
   return tidy;

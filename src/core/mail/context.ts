@@ -29,6 +29,14 @@ export function readContext(project: Project): ContextNote[] {
   return [...new Map(versions.map((note) => [note.key, note])).values()].filter((note) => note.text !== "");
 }
 
+export function requireNote(project: Project, key: string): ContextNote {
+  const fix = "See them all: team context";
+  return (
+    readContext(project).find((note) => note.key === key.toLowerCase()) ??
+    refuse("unknown-note", `There is no shared note ${key}.`, fix)
+  );
+}
+
 /** An empty text removes the note. */
 export function writeContext(project: Project, typedKey: string, text: string): ContextNote {
   const key = typedKey.toLowerCase();

@@ -26,3 +26,13 @@ export function markRead(project: Project, seat: string, messages: Message[]): v
     messages.map((message) => message.id),
   );
 }
+
+/** As `markRead`, for those of the caller's own unread messages that have these ids. */
+export function markReadById(project: Project, ids: string[]): void {
+  const seat = project.actor.name;
+  markRead(
+    project,
+    seat,
+    unreadMail(project, seat).filter(({ id }) => ids.includes(id)),
+  );
+}

@@ -93,6 +93,10 @@ export async function send(project: Project, draft: Draft): Promise<Sent[]> {
   return sent;
 }
 
+export function answersTo(sent: Sent[]): (reply: Message) => boolean {
+  return ({ replyTo }) => sent.some(({ message }) => message.id === replyTo);
+}
+
 /** Word from team itself, whoever's command it comes out of. */
 export async function tellPm(project: Project, draft: Omit<Draft, "to">): Promise<void> {
   await send({ ...project, actor: AUTOMATION }, { ...draft, to: "pm" });

@@ -92,7 +92,7 @@ function stepsOf(text: string, key: string, removing: boolean): KeyStep[] {
 
 /** Changes one setting, or removes it when there is no value, and only if the whole config is valid afterwards. */
 export async function setConfigValue(project: Project, key: string, typed: string | undefined): Promise<Config> {
-  authorize(project, "configure");
+  authorize(project, key === "publicUrl" ? "manageHub" : "configure");
   // Naming another base is how a project whose branch was renamed gets going again.
   if (key !== "base" || project.ledgerRoot !== project.root) await requireBaseCheckout(project);
   const file = join(project.root, CONFIG_FILE);

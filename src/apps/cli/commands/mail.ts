@@ -1,11 +1,10 @@
 import type { Command } from "commander";
-import { readContext, writeContext } from "#core/mail/context.ts";
+import { readContext, requireNote, writeContext } from "#core/mail/context.ts";
 import { inboxOwner, markRead, readInbox } from "#core/mail/inbox.ts";
 import type { Message } from "#core/mail/mailbox.ts";
 import { replyAdvice } from "#core/mail/reply-advice.ts";
-import { openQuestions, type Sent, send } from "#core/mail/send.ts";
+import { answersTo, openQuestions, type Sent, send } from "#core/mail/send.ts";
 import type { Project } from "#core/project/project.ts";
-import { refuse } from "#system/problems.ts";
 import { reading, wantsJson } from "../action.ts";
 import { seconds, textOf } from "../arguments.ts";
 import { beginAttempt } from "../attempt.ts";
@@ -64,7 +63,7 @@ async function ask(
   const later = next("The answer comes as a message. Wait for it: team inbox --wait --ack");
   if (!options.wait && options.timeout === undefined) return { ...answer, text: `${answer.text}\n${later}` };
   const seat = project.actor.name;
-  const matching = ({ replyTo }: Message): boolean => sent.some(({ message }) => message.id === replyTo);
+  const matching = answersTo(sent);
   const [reply] = await readInbox(project, seat, { timeoutMs: options.timeout, matching, answersOnly: true });
   if (!reply) return { ok: false, json: { ...answer.json, answer: null }, text: `No answer yet.\n${later}` };
   printAnswer({ json: { ...answer.json, answer: reply }, text: messageText(reply) }, wantsJson(command));
@@ -92,16 +91,15 @@ async function inbox(
 }
 
 function getContext(project: Project, key: string | undefined): Answer {
-  const notes = readContext(project);
   if (key === undefined) {
+    const notes = readContext(project);
     const rows = notes.map((note) => [note.key, note.by, note.text]);
     return {
       json: { notes },
       text: columns(rows) || `No shared notes.\n${next('Add one: team context set goal "…"')}`,
     };
   }
-  const note = notes.find((candidate) => candidate.key === key.toLowerCase());
-  if (!note) refuse("unknown-note", `There is no shared note ${key}.`, "See them all: team context");
+  const note = requireNote(project, key);
   return { json: { note }, text: note.text };
 }
 

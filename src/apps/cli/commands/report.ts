@@ -4,7 +4,7 @@ import type { Task } from "#core/ledger/task.ts";
 import { deliversReport, readAndClose } from "#core/project/playbooks.ts";
 import type { Project } from "#core/project/project.ts";
 import { may } from "#core/project/rights.ts";
-import { freeing, reading } from "../action.ts";
+import { reading, writing } from "../action.ts";
 import { seconds, textOf } from "../arguments.ts";
 import { beginAttempt } from "../attempt.ts";
 import { type Answer, changed, formatProblem, next, unchanged } from "../output.ts";
@@ -67,5 +67,5 @@ export function register(program: Command): void {
     .command("close <id>")
     .description("finish a task that needs no code")
     .requiredOption("--reason <text>", "why there is nothing to land")
-    .action(freeing(close));
+    .action(writing(close));
 }

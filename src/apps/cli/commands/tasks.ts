@@ -1,7 +1,7 @@
 import { relative } from "node:path";
 import type { Command } from "commander";
+import { changeTask } from "#core/crew/change-task.ts";
 import { createTask } from "#core/ledger/create-task.ts";
-import { editTask } from "#core/ledger/edit-task.ts";
 import { PRIORITIES, STATUSES, type TaskPatch } from "#core/ledger/task.ts";
 import { ledgerPath, type Project } from "#core/project/project.ts";
 import { refuse, USAGE } from "#system/problems.ts";
@@ -84,13 +84,9 @@ async function set(project: Project, id: string, options: SetOptions): Promise<A
     accept: options.accept,
   };
   let same = false;
-  const edited = await editTask(project, id, edit, () => {
+  const edited = await changeTask(project, id, edit, () => {
     same = true;
   });
-  // An agent would otherwise go on working, and spending, on a task that was set aside.
-  if (options.status === "todo" || options.status === "dropped") {
-    await (await import("#core/crew/release.ts")).releaseSeat(project, edited.id);
-  }
   const text = same
     ? unchanged(`${edited.id} is like that already. Nothing changed.`)
     : changed(`Updated ${edited.id} (${edited.status}): ${edited.title}`);

@@ -1,6 +1,5 @@
 import type { Command } from "commander";
 import type { Project } from "#core/project/project.ts";
-import { authorize } from "#core/project/rights.ts";
 import { refuse, USAGE } from "#system/problems.ts";
 import { count } from "#system/text.ts";
 import { type CheckedConnection, checkConnections } from "../../hub/connections/pool.ts";
@@ -43,7 +42,6 @@ async function connect(
 }
 
 async function connections(project: Project): Promise<Answer> {
-  authorize(project, "manageHub");
   const checked = await checkConnections(project);
   const none = `No MCP server is shared.\n${next("Share one: team hub connect NAME URL")}`;
   return { json: { connections: checked }, text: columns(checked.map(rowOf)) || none };

@@ -3,6 +3,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import type { CallToolResult, Tool } from "@modelcontextprotocol/sdk/types.js";
 import type { Project } from "#core/project/project.ts";
+import { authorize } from "#core/project/rights.ts";
 import { sha256 } from "#system/hash.ts";
 import { type Connection, readConnections, type ShownConnection, shown } from "./store.ts";
 import type { CallOptions, Upstream } from "./upstream.ts";
@@ -98,6 +99,7 @@ export class Pool extends EventEmitter<{ change: [] }> {
 
 /** Connects to each shared server, or to the one named, just to see how it is. */
 export async function checkConnections(project: Project, only?: string): Promise<CheckedConnection[]> {
+  authorize(project, "manageHub");
   const { Upstream } = await import("./upstream.ts");
   const check = async (connection: Connection): Promise<CheckedConnection> => {
     const upstream = new Upstream(connection, project.root, () => {});

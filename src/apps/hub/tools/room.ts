@@ -1,9 +1,12 @@
 import { z } from "zod";
-import { readContext, writeContext } from "#core/mail/context.ts";
-import { refuse } from "#system/problems.ts";
+import { type ContextNote, readContext, requireNote, writeContext } from "#core/mail/context.ts";
 import { SAID_STATES, setStatus, teamPresence } from "../presence.ts";
 import { hubName } from "../settings.ts";
 import { type HubTool, tool } from "./tool.ts";
+
+function shown({ revision: _, ...note }: ContextNote): object {
+  return note;
+}
 
 export const ROOM_TOOLS: HubTool[] = [
   tool("hub_whoami", {
@@ -36,12 +39,8 @@ export const ROOM_TOOLS: HubTool[] = [
     description: "Read one shared note, or all.",
     input: { key: z.string().optional() },
     effect: "reads",
-    run: ({ project }, { key }) => {
-      const notes = readContext(project).map(({ revision: _, ...note }) => note);
-      if (!key) return { notes };
-      const note = notes.find((known) => known.key === key.toLowerCase());
-      return note ? { note } : refuse("unknown-note", `There is no shared note ${key}.`, "Leave key out to see all.");
-    },
+    run: ({ project }, { key }) =>
+      key ? { note: shown(requireNote(project, key)) } : { notes: readContext(project).map(shown) },
   }),
 
   tool("hub_context_set", {

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { claimTask } from "#core/crew/claim.ts";
-import { reportTask } from "#core/crew/report.ts";
+import { authorizeReport, reportTask } from "#core/crew/report.ts";
 import { unmetDependencies } from "#core/ledger/dependencies.ts";
 import { readTask } from "#core/ledger/ledger.ts";
 import { byUrgency, isOpen, STATUSES } from "#core/ledger/task.ts";
@@ -9,7 +9,7 @@ import { currentLedger } from "#core/overview/current-ledger.ts";
 import { taskDetail } from "#core/overview/task-detail.ts";
 import { deliversReport } from "#core/project/playbooks.ts";
 import type { Project } from "#core/project/project.ts";
-import { authorize, may } from "#core/project/rights.ts";
+import { may } from "#core/project/rights.ts";
 import { unaskedGuestWork } from "#core/review/guest-work.ts";
 import { gitOptional, resolveCommit } from "#system/git.ts";
 import { refuse, USAGE } from "#system/problems.ts";
@@ -98,10 +98,9 @@ export const WORK_TOOLS: HubTool[] = [
     },
     effect: "adds",
     run: async ({ project }, { branch, ...input }) => {
-      const { name } = project.actor;
       // Checked before the fetch, so that no seat makes us fetch for a task that is not its own.
       const current = await readTask(project, input.id);
-      if (current.agent !== name) authorize(project, "actForOthers");
+      authorizeReport(project, current);
       if (!branch && !input.blocked && may(project, "claim") && !deliversReport(project, current)) {
         refuse(USAGE, "The report names no branch.", "Push your work, and give the branch's name.");
       }

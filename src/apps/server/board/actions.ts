@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { changeTask } from "#core/crew/change-task.ts";
 import { closeTask } from "#core/crew/close.ts";
 import { dispatch } from "#core/crew/dispatch.ts";
-import { startQueued } from "#core/crew/place-work.ts";
 import { resume } from "#core/crew/resume.ts";
 import { rework } from "#core/crew/rework.ts";
 import { settle } from "#core/crew/settle.ts";
@@ -10,8 +10,7 @@ import { createTask } from "#core/ledger/create-task.ts";
 import { recordDecision } from "#core/ledger/decisions.ts";
 import { PRIORITIES } from "#core/ledger/task.ts";
 import { writeContext } from "#core/mail/context.ts";
-import { markRead } from "#core/mail/inbox.ts";
-import { unreadMail } from "#core/mail/mailbox.ts";
+import { markReadById } from "#core/mail/inbox.ts";
 import { addNote } from "#core/mail/notes.ts";
 import { send } from "#core/mail/send.ts";
 import { setStandby } from "#core/overview/engine-state.ts";
@@ -24,7 +23,7 @@ import type { ActionName, Actions } from "./contract.ts";
 import { flag, type Handler, type Handlers, list, optional, parseInput, text } from "./handler.ts";
 import { HUB_ACTIONS } from "./hub-actions.ts";
 import { startJob } from "./jobs.ts";
-import { placedNews, saveTask, setAside } from "./task-actions.ts";
+import { placedNews, saveTask } from "./task-actions.ts";
 
 const id = text;
 const editable = z
@@ -62,11 +61,13 @@ const ACTIONS: Handlers<Actions> = {
   },
   setAside: {
     takes: { id, status: z.enum(["todo", "blocked", "dropped"]), reason: optional },
-    run: async (project, input) => ({ task: await setAside(project, input) }),
+    run: async (project, { id, status, reason }) => ({
+      task: await changeTask(project, id, { set: { status, reason: reason?.trim() || undefined } }),
+    }),
   },
   close: {
     takes: { id, reason: text },
-    run: (project, { id, reason }) => closeTask(project, id, reason).finally(() => startQueued(project)),
+    run: (project, { id, reason }) => closeTask(project, id, reason),
   },
   note: { takes: { id, text }, run: (project, { id, text }) => addNote(project, id, text) },
   dispatch: {
@@ -99,15 +100,7 @@ const ACTIONS: Handlers<Actions> = {
       return { sent: await send(project, { via: "chat", ...draft, text, attachments }) };
     },
   },
-  markRead: {
-    takes: { ids: list },
-    run: (project, { ids }) =>
-      markRead(
-        project,
-        "owner",
-        unreadMail(project, "owner").filter(({ id }) => ids.includes(id)),
-      ),
-  },
+  markRead: { takes: { ids: list }, run: (project, { ids }) => markReadById(project, ids) },
   startPm: { takes: {}, run: (project) => apart(project, "up", "--in-chat") },
   stop: { takes: { seat: text }, run: (project, { seat }) => stopSeat(project, seat) },
   resume: {

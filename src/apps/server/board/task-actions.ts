@@ -1,7 +1,4 @@
-import { type Placed, startQueued } from "#core/crew/place-work.ts";
-import { releaseSeat } from "#core/crew/release.ts";
-import { seatOfTask } from "#core/crew/seat-record.ts";
-import { stopSeat } from "#core/crew/stop.ts";
+import type { Placed } from "#core/crew/place-work.ts";
 import { readBrief, readTaskText } from "#core/ledger/brief.ts";
 import { editTask } from "#core/ledger/edit-task.ts";
 import { readTask } from "#core/ledger/ledger.ts";
@@ -9,7 +6,7 @@ import type { Task } from "#core/ledger/task.ts";
 import type { Project } from "#core/project/project.ts";
 import { joinFrontMatter, splitFrontMatter } from "#system/front-matter.ts";
 import { refuse } from "#system/problems.ts";
-import { checkSize, oneLine } from "#system/text.ts";
+import { checkSize } from "#system/text.ts";
 import type { Actions } from "./contract.ts";
 
 export function placedNews(placed: Placed): { news: string } {
@@ -33,14 +30,4 @@ export async function saveTask(project: Project, { id, set, brief }: Actions["ed
   const closing = parts.closing.endsWith("\n") ? parts.closing : parts.closing + lineEnd;
   const now = joinFrontMatter({ ...parts, closing, body: brief.now.replace(/\r?\n/g, lineEnd) });
   return editTask(project, id, { set, text: { was, now } });
-}
-
-/** Takes a task out of the flow. An agent that works on it is stopped first, with its work kept. */
-export async function setAside(project: Project, { id, status, reason }: Actions["setAside"]["input"]): Promise<Task> {
-  const record = (await readTask(project, id)).status === "wip" && seatOfTask(project, id);
-  if (record) await stopSeat(project, record.seat);
-  const task = await editTask(project, id, { set: { status, reason: oneLine(reason ?? "") || undefined } });
-  if (status !== "blocked") await releaseSeat(project, task.id);
-  await startQueued(project);
-  return task;
 }
