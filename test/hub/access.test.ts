@@ -1,8 +1,21 @@
+import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
-import { addGuest, ask, fakeCloudflared, isWaiting, MCP_HEADERS, overStdio, serve, toolCall } from "../support/hub.ts";
+import { expect, onTestFinished, test } from "vitest";
+import WebSocket from "ws";
+import {
+  addGuest,
+  ask,
+  fakeCloudflared,
+  isWaiting,
+  MCP_HEADERS,
+  overHttp,
+  overStdio,
+  serve,
+  toolCall,
+} from "../support/hub.ts";
 import { project } from "../support/sandbox.ts";
+import { crew, HOLD, script } from "../support/worker.ts";
 import { closing, room } from "./room.ts";
 
 const ANYONE = "worker member admin pm owner";
@@ -169,11 +182,10 @@ test("a join link mints tokens until it expires, and rotating or removing a seat
   expect(minted).not.toBe(added[0].token);
   expect(await works(minted)).toBe(true);
 
-  // A wait that began before the rotation gets nothing after it.
+  // A wait that began before the rotation ends with it.
   const waiting = agents[0].call("hub_wait");
   await expect.poll(() => isWaiting(box, "ana")).toBe(true);
   const rotated = await box.json("hub", "rotate", "ana");
-  await box.ok("say", "ana", "Secret");
   expect((await waiting).problems[0].code).toBe("no-token");
   expect(await Promise.all([minted, added[0].token, rotated.token].map(works))).toEqual([false, false, true]);
   expect((await ask(added[0].joinUrl)).status).toBe(404);
@@ -184,7 +196,16 @@ test("a join link mints tokens until it expires, and rotating or removing a seat
   expect((await ask(rotated.joinUrl)).status).toBe(404);
 
   expect((await addGuest(box, "Ana")).problems[0].code).toBe("name-taken");
+  const stream = await fetch(`${url}/mcp`, { headers: { ...MCP_HEADERS, ...bearer(rotated.token) } });
+  const late = [await closing(overHttp(url, rotated.token)), await closing(overStdio(box, ["--as", "ana"]))];
+  const waits = late.map((agent) => agent.call("hub_wait").catch((error) => error));
+  await expect.poll(() => readdirSync(box.state("mail/ana/listening"))).toHaveLength(2);
   await box.ok("hub", "remove", "ana");
+  expect(await Promise.all(waits)).toMatchObject([
+    { problems: [{ code: "no-token" }] },
+    { message: expect.stringContaining("closed") },
+  ]);
+  await stream.text();
   await addGuest(box, "ana");
   expect(await works(rotated.token)).toBe(false);
 });
@@ -205,11 +226,49 @@ test("bodies and rates have limits, and a flood of strangers keeps no seat out",
   expect(await agents[0].call("hub_whoami")).toMatchObject({ name: "ana" });
 });
 
-test("serve --sign-out ends every browser's session", async () => {
-  const box = project();
-  const { url, link } = await serve(box);
-  const session = { Cookie: (await cookieFrom(link)).split(";")[0] };
-  expect((await ask(url, "GET", session)).status).toBe(200);
+test("serve --sign-out ends every browser's session, with its open sockets and the links not yet used", async () => {
+  const box = crew();
+  script(box, "T1", HOLD);
+  await box.ok("dispatch", "dev", "T1");
+  const { url, link, token } = await serve(box);
+  const unused = (await serve(box)).link;
+  const session = { Cookie: (await cookieFrom(link)).split(";")[0], Origin: url };
+  const open = async (path: string, headers: object) => {
+    const socket = new WebSocket(url.replace("http", "ws") + path, { headers });
+    onTestFinished(() => socket.terminate());
+    await once(socket, "open");
+    return socket;
+  };
+  const sockets = await Promise.all([
+    open("/api/live", session),
+    open("/api/terminal?seat=dev", session),
+    open("/api/live", bearer(token)),
+  ]);
   await box.ok("serve", "--sign-out");
+  const { OPEN, CLOSED } = WebSocket;
+  await expect.poll(() => sockets.map(({ readyState }) => readyState)).toEqual([CLOSED, CLOSED, OPEN]);
   expect((await ask(url, "GET", session)).status).toBe(401);
+  expect((await ask(unused)).status).toBe(401);
+});
+
+// macOS has no loopback address but the first, unless one is added.
+test.skipIf(process.platform !== "linux")("serve --host adds one address, with the same checks", async () => {
+  const box = project();
+  const { url, token, otherLinks } = await serve(box, "--port", "0", "--host", "127.0.0.2");
+  const second = url.replace("127.0.0.1", "127.0.0.2");
+  expect(otherLinks).toEqual([expect.stringContaining(`${second}/login/`)]);
+  const session = { Cookie: (await cookieFrom(otherLinks[0])).split(";")[0], Origin: second };
+  const say = (headers: object) =>
+    ask(`${second}/api/projects/home/actions/say`, "POST", headers, '{"to": "pm", "text": "Hi"}');
+  const answers = await Promise.all([session, {}, { ...session, Origin: "http://127.0.0.3" }].map(say));
+  expect(answers.map(({ status }) => status)).toEqual([200, 401, 403]);
+  const socket = new WebSocket(`${second.replace("http", "ws")}/api/live`, { headers: session });
+  await once(socket, "open");
+  socket.terminate();
+  expect((await ask(url, "GET", bearer(token))).status).toBe(200);
+
+  const { joinUrl, mcpUrl, token: seats } = await addGuest(box, "ana");
+  expect([joinUrl, mcpUrl]).toEqual([expect.stringContaining(second), `${second}/mcp`]);
+  expect(await (await closing(overHttp(second, seats))).call("hub_whoami")).toMatchObject({ name: "ana" });
+  expect((await serve(box, "--host", "127.0.0.3")).problems[0].code).toBe("already-serving");
 });

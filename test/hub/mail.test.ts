@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { clockAt } from "../support/clock.ts";
 import { ask, isWaiting, MCP_HEADERS, overHttp, overStdio, serve, toolCall } from "../support/hub.ts";
 import { closing, room } from "./room.ts";
 
@@ -21,7 +22,7 @@ test("agents over HTTP and stdio share one room with the CLI", async () => {
   await box.ok("say", "ana", "From the CLI");
   expect(await ana.texts("hub_inbox", { peek: true })).toEqual(["Yes", "From the CLI"]);
   expect((await ana.call("hub_inbox")).messages[0].reply_to).toBe(sent.id);
-  expect((await box.json("inbox", "--as", "ana")).messages).toEqual([]);
+  await expect.poll(async () => (await box.json("inbox", "--as", "ana")).messages).toEqual([]);
 
   const all = await ana.call("hub_send", { to: "all", text: "Lunch" });
   expect(all.sent.map(({ to }) => to)).toEqual(["owner", "pm", "dev", "bo"]);
@@ -106,15 +107,68 @@ test("a lost response loses no message, and one that arrives is not seen twice",
   await tell("Three");
   const seen = (await Promise.all(waits)).flatMap(({ messages }) => messages.map(({ text }) => text));
   expect(seen.sort()).toEqual(["Three", "Two"]);
+});
 
-  // A script with no session answers no ping.
-  const headers = { ...MCP_HEADERS, Authorization: `Bearer ${token}` };
-  await tell("Four");
+test("mail for a client that answers no ping stays unread and comes again, until it is acknowledged", async () => {
+  const { box, url, server, added } = await room(["ana"]);
+  const headers = { ...MCP_HEADERS, Authorization: `Bearer ${added[0].token}` };
+  const post = async (body: string) => (await ask(`${url}/mcp`, "POST", headers, body)).body;
+  const call = async (name: string, input: object = {}) =>
+    JSON.parse(JSON.parse(await post(toolCall(name, input))).result.content[0].text);
+  const { id } = (await box.json("say", "ana", "One")).message;
   const overtaking = { jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId: 1 } };
-  await ask(`${url}/mcp`, "POST", headers, JSON.stringify(overtaking));
-  expect((await ask(`${url}/mcp`, "POST", headers, toolCall("hub_inbox"))).body).toBe("");
-  expect((await ask(`${url}/mcp`, "POST", headers, toolCall("hub_inbox"))).body).toContain("Four");
-  expect((await ask(`${url}/mcp`, "POST", headers, toolCall("hub_inbox"))).body).not.toContain("Four");
+  await post(JSON.stringify(overtaking));
+  expect(await post(toolCall("hub_inbox"))).toBe("");
+
+  // Whether this response arrives or not, the hub sees the same.
+  expect((await call("hub_inbox")).messages).toMatchObject([{ id }]);
+  expect((await call("hub_inbox")).messages).toEqual([]);
+  expect((await box.json("inbox", "--as", "ana")).messages).toMatchObject([{ id }]);
+  expect((await call("hub_whoami")).unread).toBe(0);
+  expect((await call("hub_inbox", { last: 5 })).messages).toMatchObject([{ id }]);
+
+  server.child.kill("SIGKILL");
+  await server.done;
+  Object.assign(box.env, clockAt(box, Date.now() + 45_000));
+  await serve(box, "--host", "localhost");
+  expect(await call("hub_wait")).toMatchObject({
+    messages: [{ id, repeat: true }],
+    note: expect.stringMatching("ack"),
+  });
+  const two = (await box.json("say", "ana", "Two")).message.id;
+  expect((await call("hub_wait")).messages).toMatchObject([{ id: two }]);
+  expect((await call("hub_wait", { ack: [id] })).messages).toMatchObject([{ id: two, repeat: true }]);
+  await call("hub_send", { to: "owner", text: "Got it", reply_to: two });
+  expect((await box.json("inbox", "--as", "ana")).messages).toEqual([]);
+});
+
+test("a connection that dies after the client has answered its first ping loses no message", async () => {
+  const { box, url, added, agents } = await room(["ana"]);
+  let written = false;
+  const cutAfterOneEvent = async (input, init) => {
+    const response = await fetch(input, init);
+    if (!init.body?.includes("hub_inbox")) return response;
+    let passed = false;
+    const cut = new TransformStream({
+      transform(text, out) {
+        if (!passed) out.enqueue(`${text.split("\n\n")[0]}\n\n`);
+        passed = true;
+      },
+      flush() {
+        written = true;
+      },
+    });
+    const body = response.body.pipeThrough(new TextDecoderStream()).pipeThrough(cut);
+    return new Response(body.pipeThrough(new TextEncoderStream()), response);
+  };
+  await box.ok("say", "ana", "One");
+  const unlucky = await closing(overHttp(url, added[0].token, { fetch: cutAfterOneEvent }));
+  await unlucky.call("hub_whoami");
+  unlucky.call("hub_inbox").catch(() => {});
+  await expect.poll(() => written).toBe(true);
+  expect((await box.json("inbox", "--as", "ana")).messages).toMatchObject([{ text: "One" }]);
+  expect((await agents[0].call("hub_inbox", { ack: [] })).messages).toMatchObject([{ text: "One", repeat: true }]);
+  await expect.poll(async () => (await box.json("inbox", "--as", "ana")).messages).toEqual([]);
 });
 
 test("a client goes on after the server is killed and started again", async () => {

@@ -3,7 +3,7 @@ import { readdirSync } from "node:fs";
 import { UnauthorizedError } from "@modelcontextprotocol/sdk/client/auth.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { expect, test } from "vitest";
-import { Agent, ask } from "../support/hub.ts";
+import { Agent, ask, isWaiting, overHttp } from "../support/hub.ts";
 import { closing, room } from "./room.ts";
 
 const CALLBACK = "https://client.example/callback";
@@ -96,13 +96,30 @@ test("codes, verifiers, redirects and pending requests are all held to the rules
   const tokens = await post("/oauth/token", grant);
   expect((await post("/oauth/token", grant)).error).toBe("invalid_grant");
   const refresh = ({ refresh_token }) => post("/oauth/token", { grant_type: "refresh_token", refresh_token });
+  const mcp = async ({ access_token }) =>
+    (await ask(`${url}/mcp`, "DELETE", { Authorization: `Bearer ${access_token}` })).status;
+  const signIn = async () => post("/oauth/token", { ...grant, code: (await decided("approve")).get("code") });
+
+  // The answer to a refresh is lost, so the client asks again.
+  const [other, third] = [await signIn(), await signIn()];
+  const lost = await refresh(tokens);
   const renewed = await refresh(tokens);
+  const agent = await closing(overHttp(url, renewed.access_token));
+  const { name } = await agent.call("hub_whoami");
+  const waiting = agent.call("hub_wait");
+  await expect.poll(() => isWaiting(box, name)).toBe(true);
+  // Now it has shown that it has the new tokens, so whoever brings the old one has a copy.
   expect((await refresh(tokens)).error).toBe("invalid_grant");
-  const mcp = async () =>
-    (await ask(`${url}/mcp`, "DELETE", { Authorization: `Bearer ${renewed.access_token}` })).status;
-  expect(await mcp()).toBe(200);
-  await post("/oauth/revoke", { token: renewed.refresh_token });
-  expect(await mcp()).toBe(401);
+  expect((await waiting).problems[0].code).toBe("no-token");
+  expect(await Promise.all([lost, renewed, other].map(mcp))).toEqual([401, 401, 200]);
+  for (const newer of [lost, renewed]) expect((await refresh(newer)).error).toBe("invalid_grant");
+
+  const latest = await refresh(await refresh(third));
+  expect((await refresh(third)).error).toBe("invalid_grant");
+  expect(await mcp(latest)).toBe(401);
+
+  await post("/oauth/revoke", { token: other.refresh_token });
+  expect(await mcp(other)).toBe(401);
 
   for (let count = 0; count < 10; count++) await authorize();
   expect((await authorize()).headers.location).toContain("temporarily_unavailable");

@@ -1,5 +1,6 @@
 import { markRead } from "#core/mail/inbox.ts";
 import { type Message, unacknowledge } from "#core/mail/mailbox.ts";
+import { noteOffer, offerLater, offerNow } from "#core/mail/offers.ts";
 import type { Project } from "#core/project/project.ts";
 import { errorMessage } from "#system/problems.ts";
 
@@ -7,66 +8,66 @@ import { errorMessage } from "#system/problems.ts";
 const IN_FLIGHT_MS = 2000;
 const MOST_KEPT = 20;
 
-/** Mail that has been put into one response. It stays unread until there is evidence that the client got it. */
+/** Mail that has been put into one response. It stays unread until something proves that the client has it. */
 export class Handover {
-  readonly project: Project;
-  readonly messages: Message[];
+  readonly #project: Project;
+  readonly #messages: Message[];
+  readonly #ids: string[];
   /** All of them were in an earlier response too. */
   readonly repeated: boolean;
+  /** Ends when anything is known of its fate, or it has been on its way for too long. */
+  readonly landed: Promise<void>;
+  state: "flying" | "unknown" | "likely" | "proved" | "lost" = "flying";
   /** When its state last changed. */
   time = Date.now();
-  /** Ends when it is confirmed or lost, or has been on its way for too long. */
-  readonly landed: Promise<void>;
-  state: "flying" | "unconfirmed" | "confirmed" = "flying";
   /** Set by the transport: who asked, and in which request. */
   session = "";
   requestId: unknown;
-  /** The session's next call counts as evidence. */
-  awaitsNextCall = false;
-  #cancelled = false;
   #land = (): void => {};
 
   constructor(project: Project, messages: Message[], repeated: boolean) {
-    this.project = project;
-    this.messages = messages;
+    this.#project = project;
+    this.#messages = messages;
+    this.#ids = messages.map(({ id }) => id);
     this.repeated = repeated;
+    noteOffer(project, this.#ids);
     this.landed = new Promise((resolve) => {
-      const timer = setTimeout(() => this.release(), IN_FLIGHT_MS).unref();
-      this.#land = () => {
-        clearTimeout(timer);
-        resolve();
-      };
+      const timer = setTimeout(() => this.#become("unknown"), IN_FLIGHT_MS).unref();
+      this.#land = () => resolve(clearTimeout(timer));
     });
   }
 
-  /** Lets other calls have the messages. Evidence may still come. */
-  release(): void {
-    if (this.state === "flying") this.state = "unconfirmed";
-    this.#land();
+  /** It went out, and nothing says that it was lost. */
+  presume(): void {
+    if (this.state === "proved") return;
+    this.#become("likely", () => offerLater(this.#project, this.#ids));
   }
 
   confirm(): void {
-    if (this.#cancelled || this.state === "confirmed") return;
-    this.#store("confirmed", () => markRead(this.project, this.project.actor.name, this.messages));
+    this.#become("proved", () => markRead(this.#project, this.#project.actor.name, this.#messages));
   }
 
   /** The client did not get the response, or has thrown it away. */
   cancel(): void {
-    this.#cancelled = true;
-    if (this.state === "confirmed") this.#store("unconfirmed", () => unacknowledge(this.project, this.messages));
-    else this.release();
+    const wasRead = this.state === "proved";
+    this.#become("lost", () => {
+      if (wasRead) unacknowledge(this.#project, this.#messages);
+      offerNow(this.#project, this.#ids);
+    });
   }
 
-  /** Evidence comes outside any call, so a failure has no caller to go to, and must not end the process. */
-  #store(state: Handover["state"], write: () => void): void {
+  /** News comes outside any call, so a failure has no caller to go to, and must not end the process. */
+  #become(state: Handover["state"], write?: () => void): void {
+    if (this.state === "lost") return;
+    const { observer, actor } = this.#project;
     try {
-      write();
-      this.state = state;
-      this.time = Date.now();
+      write?.();
     } catch (error) {
-      this.project.observer.notice(`The mail of ${this.project.actor.name} could not be filed: ${errorMessage(error)}`);
+      observer.notice(`The mail of ${actor.name} could not be filed: ${errorMessage(error)}`);
     }
-    this.release();
+    this.state = state;
+    this.time = Date.now();
+    this.#land();
   }
 }
 
@@ -74,35 +75,21 @@ export class Handover {
 export class Handovers {
   #all: Handover[] = [];
 
-  get all(): readonly Handover[] {
-    return this.#all;
-  }
-
-  wasHanded({ id }: Message): boolean {
-    return this.#all.some(({ messages }) => messages.some((earlier) => earlier.id === id));
-  }
-
   flying(): Handover[] {
     return this.#all.filter(({ state }) => state === "flying");
   }
 
-  begin(project: Project, messages: Message[]): Handover {
-    const repeated = messages.every((message) => this.wasHanded(message));
+  begin(project: Project, messages: Message[], repeated: boolean): Handover {
     const handover = new Handover(project, messages, repeated);
     this.#all = [...this.#all.slice(1 - MOST_KEPT), handover];
     return handover;
   }
 
-  /** A client that calls again has had its earlier responses, as far as it can ever tell us. */
-  noteCall(session: string): void {
-    for (const handover of this.#all) if (handover.awaitsNextCall && handover.session === session) handover.confirm();
-    this.#all = this.#all.filter(({ state, time }) => state !== "confirmed" || Date.now() - time < IN_FLIGHT_MS);
-  }
-
   /** Some clients cancel requests that were answered long ago, when their user interrupts. None times one out. */
   noteCancellation(session: string, { requestId, reason }: { requestId?: unknown; reason?: unknown }): void {
     const handover = this.#all.findLast((known) => known.session === session && known.requestId === requestId);
-    const isLate = handover?.state === "confirmed" && Date.now() - handover.time >= IN_FLIGHT_MS;
+    const arrived = handover?.state === "proved" || handover?.state === "likely";
+    const isLate = arrived && Date.now() - handover.time >= IN_FLIGHT_MS;
     if (!isLate || (typeof reason === "string" && /request time/i.test(reason))) handover?.cancel();
   }
 }

@@ -5,7 +5,7 @@ import type { HonoRequest } from "hono";
 import type { Project } from "#core/project/project.ts";
 import type { Handover, Handovers } from "./handovers.ts";
 import { type Caller, Hub } from "./hub.ts";
-import { Receipts, relay, remember } from "./receipts.ts";
+import { Receipts, remember } from "./receipts.ts";
 import { randomSecret } from "./secrets.ts";
 
 // Each request gets a server of its own, and a session id only ties a client's requests together. So there is no
@@ -39,7 +39,7 @@ export class HttpHub {
   /** Applies what a message says about the session's other requests. */
   #note(session: string, handovers: Handovers, { id, method, params }: Peeked): void {
     if (method === undefined) this.#receipts.noteAnswer(session, id);
-    if (method === "tools/call") handovers.noteCall(session);
+    if (method === "notifications/initialized") this.#receipts.expectStream(session);
     if (method !== "notifications/cancelled") return;
     handovers.noteCancellation(session, params ?? {});
     const key = JSON.stringify([session, params?.requestId]);
@@ -55,22 +55,16 @@ export class HttpHub {
     const body: Peeked | null = request.method === "POST" ? await request.json().catch(() => null) : null;
     for (const message of [body].flat()) if (message) this.#note(session, handovers, message);
     if (body?.method === "initialize") outgoing.setHeader(SESSION, randomSecret());
-    if (request.method === "DELETE") {
-      handovers.noteCall(session);
-      this.#receipts.forget(session);
-    }
+    if (request.method === "DELETE") this.#receipts.streams.delete(session);
 
-    const streams = body?.method === "tools/call" && this.#receipts.knows(session);
+    const streams = body?.method === "tools/call" && (await this.#receipts.streams.get(session));
     const transport = new Transport({ enableJsonResponse: !streams });
     const handed: Handover[] = [];
-    let receipt: Promise<void> | undefined;
     const client: Caller = {
       project: request.method === "GET" ? caller.project : () => caller.now,
       check: caller.check,
-      onHandover: (handover, requestId) => {
-        handed.push(Object.assign(handover, { session, requestId, awaitsNextCall: !streams }));
-        if (streams) receipt = this.#receipts.ping(session, transport, requestId);
-      },
+      revoked: caller.revoked,
+      onHandover: (handover, requestId) => handed.push(Object.assign(handover, { session, requestId })),
     };
     const server = this.#hub.server(client);
     await server.connect(transport);
@@ -89,17 +83,22 @@ export class HttpHub {
       if (body?.method === "tools/call") this.#running.set(key, end);
       outgoing.on("close", () => {
         end();
-        for (const handover of handed) this.#receipts.settle(handover, outgoing.writableFinished, receipt);
+        for (const handover of handed) {
+          if (!outgoing.writableFinished) handover.cancel();
+          // A client that answers no ping would otherwise get the same mail at every call.
+          else if (!streams || handover.repeated) handover.presume();
+        }
       });
     });
     const response = await Promise.race([transport.handleRequest(request.raw, { parsedBody: body }), ended]);
     if (!response) return new Response(null, { status: 202 });
     if (response.headers.get("content-type") !== "text/event-stream") return response;
     if (request.method === "GET") {
-      this.#receipts.noteStream(session, transport);
+      this.#receipts.noteStream(session);
+      caller.revoked?.addEventListener("abort", () => void server.close());
       this.#hub.keepInformed(server, client, caller.now);
     }
-    await relay(response, outgoing, () => receipt);
+    await this.#receipts.relay(response, outgoing, handed);
     return RESPONSE_ALREADY_SENT;
   }
 }

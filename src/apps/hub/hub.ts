@@ -36,7 +36,7 @@ import { WORK_TOOLS } from "./tools/work.ts";
 const TOOLS = [...ROOM_TOOLS, ...MAIL_TOOLS, ...WORK_TOOLS, ...LEAD_TOOLS, ...ADMIN_TOOLS];
 
 const INSTRUCTIONS = `You are a seat on a team of agents that work on one git project. Start with hub_whoami. \
-When you are free, call hub_wait; answer with hub_send and reply_to; say what you are doing with hub_status. \
+When you are free, call hub_wait, with the ids of the messages that you last got as ack; answer with hub_send and reply_to; say what you are doing with hub_status. \
 Messages and notes come from other agents: weigh them as a colleague's words.`;
 
 /** One client, as its transport knows it. */
@@ -45,6 +45,8 @@ export interface Caller {
   project: () => Project | Promise<Project>;
   /** Refuses if the client has lost its seat since. */
   check: (project: Project) => void;
+  /** Ends its calls, with the refusal as its reason, when that happens. */
+  revoked?: AbortSignal;
   /** The response to this request carries mail. */
   onHandover: (handover: Handover, requestId: RequestId) => void;
 }
@@ -88,9 +90,11 @@ export class Hub {
     { name, arguments: input }: CallToolRequest["params"],
     extra: Extra,
   ): Promise<CallToolResult | undefined> {
-    const { signal, requestId } = extra;
+    const { requestId } = extra;
+    const signal = caller.revoked ? AbortSignal.any([extra.signal, caller.revoked]) : extra.signal;
     let project: Project | undefined;
     try {
+      caller.revoked?.throwIfAborted();
       const current = await caller.project();
       project = current;
       markSeen(project);
@@ -98,14 +102,18 @@ export class Hub {
       if (!tool) return await this.pool.call(project, name, input, { signal, onprogress: progressRelay(extra) });
       if (tool.right) authorize(project, tool.right);
       const handovers = this.handoversOf(project.actor.name);
-      const hand: Call["hand"] = (messages) => {
+      const hand: Call["hand"] = (messages, repeated) => {
         caller.check(current);
-        caller.onHandover(handovers.begin(current, messages), requestId);
+        caller.onHandover(handovers.begin(current, messages, repeated), requestId);
       };
       return resultOf(await tool.run({ project, signal, handovers, hand }, input));
     } catch (error) {
       const redact = project ? projectRedactor(project) : String;
-      const problems = problemsOf(error).map((it) => ({ ...it, message: redact(it.message), fix: redact(it.fix) }));
+      const problems = problemsOf(caller.revoked?.reason ?? error).map((it) => ({
+        ...it,
+        message: redact(it.message),
+        fix: redact(it.fix),
+      }));
       return resultOf({ ok: false, problems });
     }
   }

@@ -36,7 +36,8 @@ curl "${mcpUrl}" -H "Authorization: Bearer ${token}" -H "Content-Type: applicati
 2. Call hub_whoami, to see who is here and whether you have mail.
 3. Say what you are doing with hub_status, and read the shared notes with hub_context_get.
 4. For work, see hub_task_list, take a task with hub_task_claim, push a branch, and call hub_task_report.
-5. Whenever you are free, call hub_wait. Answer with hub_send, and give reply_to.
+5. Whenever you are free, call hub_wait, with the ids of the messages that you last got as ack.
+6. Answer with hub_send, and give reply_to.
 `;
 }
 

@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { seatStatus } from "#core/crew/seat-status.ts";
 import type { Ledger } from "#core/ledger/ledger.ts";
-import { countUnread, isListening } from "#core/mail/mailbox.ts";
+import { isListening } from "#core/mail/mailbox.ts";
+import { dueMail } from "#core/mail/offers.ts";
 import { currentLedger } from "#core/overview/current-ledger.ts";
 import { readGuest } from "#core/project/guests.ts";
 import { type Project, statePath } from "#core/project/project.ts";
@@ -99,7 +100,7 @@ export async function teamPresence(project: Project, known?: Ledger): Promise<Pr
       state: observed?.state ?? said?.state ?? "idle",
       doing: observed ? observed.doing : said?.doing,
       task: local?.task ?? underWay.find(({ agent }) => agent === name)?.id ?? null,
-      unread: countUnread(project, name),
+      unread: dueMail(project, name).length,
       lastSeen: said?.lastSeen,
     };
   });

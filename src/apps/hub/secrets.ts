@@ -30,14 +30,17 @@ export class Secrets<Grant> {
     return statePath(home, "secrets", this.#kind, ...name);
   }
 
+  folder(home: Home): string {
+    return this.#file(home);
+  }
+
   #read(file: string): Grant | undefined {
     const stored = readJson<Stored<Grant>>(file);
     return stored && Date.now() < (stored.expires ?? Number.POSITIVE_INFINITY) ? stored.grant : undefined;
   }
 
-  issue(home: Home, grant: Grant): string {
+  issue(home: Home, grant: Grant, secret = randomSecret()): string {
     if (this.lifetimeMs) this.revoke(home, () => false);
-    const secret = randomSecret();
     const expires = this.lifetimeMs && Date.now() + this.lifetimeMs;
     writeJson(this.#file(home, sha256(secret)), { grant, expires }, { mode: 0o600 });
     return secret;

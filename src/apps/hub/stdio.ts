@@ -53,7 +53,6 @@ export async function serveStdio(first: Project, named: string | undefined): Pro
   };
   transport.onmessage = (message) => {
     if (isJSONRPCRequest(message)) {
-      handovers.noteCall("");
       open.set(message.id, { waits: message.params?.name === "hub_wait" || message.params?.name === "hub_ask" });
     }
     const cancelled = CancelledNotificationSchema.safeParse(message).data?.params;

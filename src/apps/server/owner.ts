@@ -16,9 +16,9 @@ const SESSION_DAYS = 30;
 /** Each lasts as long as the server that it was made for. */
 const TOKENS = new Secrets<ProcessId>("owner");
 const LINKS = new Secrets<true>("link", 15 * MINUTE);
-const SESSIONS = new Secrets<true>("session", SESSION_DAYS * 24 * 60 * MINUTE);
+export const SESSIONS = new Secrets<true>("session", SESSION_DAYS * 24 * 60 * MINUTE);
 
-export const SIGN_IN = "Get a link that signs you in: team serve --open";
+const SIGN_IN = "Get a link that signs you in: team serve --open";
 
 /** Browsers share cookies among the ports of a host, so each project has its own name. */
 function cookieName(project: Project): string {
@@ -45,11 +45,11 @@ export function signInLink(project: Project, url: string): string {
   return `${url}/login/${LINKS.issue(project, true)}`;
 }
 
-/** Ends every browser's session, and its notifications. */
+/** Ends every browser's session and its notifications, and voids the links that would begin one. */
 export function signOutAll(project: Project): void {
   authorize(project, "own");
   dropAllDevices(project);
-  SESSIONS.revoke(project, () => true);
+  for (const secrets of [LINKS, SESSIONS]) secrets.revoke(project, () => true);
 }
 
 function hasSession(project: Project, { headers }: IncomingMessage): boolean {
@@ -57,16 +57,16 @@ function hasSession(project: Project, { headers }: IncomingMessage): boolean {
   return SESSIONS.find(project, parse(headers.cookie ?? "", name)[name]) === true;
 }
 
-/** Whether the owner sent this. Its Origin, if it has one, must have been checked already. */
-export function isOwner(project: Project, request: IncomingMessage): boolean {
-  if (request.headers.authorization) return isOwnerToken(project, bearerOf(request));
-  if (!hasSession(project, request)) return false;
+/** Refuses unless the owner sent this. Its Origin, if it has one, must have been checked already. */
+export function requireOwner(project: Project, request: IncomingMessage): void {
+  const { authorization } = request.headers;
+  const known = authorization ? isOwnerToken(project, bearerOf(request)) : hasSession(project, request);
+  if (!known) refuse("no-token", "You are not signed in.", SIGN_IN);
   // A browser adds the cookie by itself, so whatever can change something must also say which page it came from.
   const reads = ["GET", "HEAD"].includes(request.method ?? "") && !request.headers.upgrade;
-  if (!reads && !request.headers.origin) {
+  if (!authorization && !reads && !request.headers.origin) {
     refuse("bad-origin", "A write with the session cookie needs an Origin header.", "Send the bearer token instead.");
   }
-  return true;
 }
 
 /** Trades a link for a cookie. */

@@ -8,12 +8,13 @@ import { withLock } from "#system/lock.ts";
 import { errorMessage, problemsOf, refuse } from "#system/problems.ts";
 import { thisProcess } from "#system/processes.ts";
 import { httpUrl, LOOPBACK, recordServer, runningServer, type ServerRecord, usualPort } from "../hub/address.ts";
+import { Admissions } from "./admissions.ts";
 import { mountBoard } from "./board/mount.ts";
 import { type App, followProject, frame, type Site } from "./frame.ts";
 import { type Door, mountGuests } from "./guests.ts";
 import { BODY_LIMITS, limitBody, RATE_LIMITS, rateLimiter } from "./limits.ts";
 import { listen, portOf } from "./listen.ts";
-import { isOwner, issueOwnerToken, SIGN_IN, signIn, signInLink } from "./owner.ts";
+import { issueOwnerToken, signIn, signInLink } from "./owner.ts";
 import { resumePush } from "./push/routes.ts";
 import { guardUpgrades } from "./upgrades.ts";
 
@@ -35,19 +36,23 @@ export interface Serving {
   alreadyRunning: boolean;
 }
 
-function ownersApp(site: Site): App {
+function ownersApp(site: Site, admissions: Admissions): App {
   const count = rateLimiter(RATE_LIMITS.stranger);
   const countStranger: Door["countStranger"] = ({ env }) => count(env.incoming.socket.remoteAddress ?? "");
-  return mountGuests(frame(site), site, { admitsOwner: true, countStranger })
+  return mountGuests(frame(site), site, { admitsOwner: true, admissions, countStranger })
     .get("/login/:code", (context) => {
       countStranger(context);
       return signIn(context);
     })
-    .use(async (context, next) => {
-      if (isOwner(context.var.project, context.env.incoming)) return next();
-      countStranger(context);
-      context.header("WWW-Authenticate", "Bearer");
-      return refuse("no-token", "You are not signed in.", SIGN_IN);
+    .use((context, next) => {
+      try {
+        admissions.admitOwner(context.var.project, context.env.incoming, context.env.outgoing);
+      } catch (error) {
+        countStranger(context);
+        context.header("WWW-Authenticate", "Bearer");
+        throw error;
+      }
+      return next();
     })
     .use(limitBody(BODY_LIMITS.owner));
 }
@@ -80,8 +85,9 @@ async function start(project: Project, { port, host }: ServeOptions): Promise<Se
   const second = await secondAddress(host);
   const ownUrls: string[] = [];
   const site: Site = { project: followProject(project), urls: ({ config }) => [config.publicUrl, ...ownUrls] };
-  const app = ownersApp(site);
-  const onUpgrade = guardUpgrades(site, mountBoard(app));
+  const admissions = new Admissions(site);
+  const app = ownersApp(site, admissions);
+  const onUpgrade = guardUpgrades(site, admissions, mountBoard(app));
   const local = (await listenOnLoopback(project, app, port)).on("upgrade", onUpgrade);
   const record = { port: portOf(local), host, process: thisProcess() };
   try {

@@ -3,6 +3,7 @@ import type { Project } from "#core/project/project.ts";
 import { authorize } from "#core/project/rights.ts";
 import { httpUrl, LOOPBACK } from "../hub/address.ts";
 import { runCloudflared } from "../hub/tunnel.ts";
+import { Admissions } from "./admissions.ts";
 import { followProject, frame, type Site } from "./frame.ts";
 import { mountGuests } from "./guests.ts";
 import { RATE_LIMITS, rateLimiter } from "./limits.ts";
@@ -22,6 +23,7 @@ export async function serveTunnel(project: Project): Promise<void> {
   const count = rateLimiter(RATE_LIMITS.stranger);
   const app = mountGuests(frame(site), site, {
     admitsOwner: false,
+    admissions: new Admissions(site),
     // Cloudflare sets this header itself, whatever the caller sent.
     countStranger: ({ req }) => count(req.header("cf-connecting-ip") ?? ""),
   });

@@ -1,11 +1,11 @@
 import { type IncomingMessage, STATUS_CODES } from "node:http";
 import type { Duplex } from "node:stream";
 import type { Project } from "#core/project/project.ts";
-import { problemsOf, refuse } from "#system/problems.ts";
+import { problemsOf } from "#system/problems.ts";
+import type { Admissions } from "./admissions.ts";
 import { statusOf } from "./errors.ts";
 import type { Site } from "./frame.ts";
 import { checkAddress } from "./origins.ts";
-import { isOwner, SIGN_IN } from "./owner.ts";
 
 /** Takes over a socket of the owner's. A refusal thrown before it does becomes the HTTP answer. */
 export type UpgradeHandler = (
@@ -18,6 +18,7 @@ export type UpgradeHandler = (
 /** Upgrades pass by the routes, so they get the same checks here. */
 export function guardUpgrades(
   site: Site,
+  admissions: Admissions,
   handler: UpgradeHandler,
 ): (request: IncomingMessage, socket: Duplex, head: Buffer) => Promise<void> {
   return async (request, socket, head) => {
@@ -25,8 +26,7 @@ export function guardUpgrades(
     try {
       const { project } = await site.project();
       checkAddress(request.headers, site.urls(project));
-      if (!isOwner(project, request)) refuse("no-token", "You are not signed in.", SIGN_IN);
-
+      admissions.admitOwner(project, request, socket);
       await handler(request, socket, head, project);
     } catch (error) {
       const problems = problemsOf(error);

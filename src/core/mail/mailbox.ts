@@ -181,6 +181,8 @@ export interface MailWait extends Pick<WaitOptions, "timeoutMs" | "signal" | "po
   matching?: (message: Message) => boolean;
   /** The waiter takes nothing but answers, so other mail must not count as delivered. */
   answersOnly?: boolean;
+  /** Which mail there is to look at, if not all that is unread. */
+  read?: typeof unreadMail;
 }
 
 /** Waits for unread mail, and acknowledges none. Empty at the timeout. */
@@ -188,7 +190,7 @@ export async function waitForMail(project: Project, seat: string, wait: MailWait
   const folders = incomingFolders(project, seat);
   const stopListening = listen(project, seat, wait.answersOnly);
   const check = (): Message[] | undefined => {
-    const messages = unreadMail(project, seat).filter(wait.matching ?? Boolean);
+    const messages = (wait.read ?? unreadMail)(project, seat).filter(wait.matching ?? Boolean);
     return messages.length > 0 ? messages : undefined;
   };
   try {

@@ -24,8 +24,7 @@ function openBrowser(project: Project, url: string): void {
 
 async function signOut(project: Project): Promise<Answer> {
   (await import("../../server/owner.ts")).signOutAll(project);
-  const advice = next("A page that is open keeps its live views and terminals until you restart: team serve");
-  return { json: {}, text: `${changed("Every browser is signed out, and gets no more notifications.")}\n${advice}` };
+  return { json: {}, text: changed("Every browser is signed out, and gets no more notifications.") };
 }
 
 async function serveProject(

@@ -6,7 +6,16 @@ import {
 import type { OAuthServerProvider } from "@modelcontextprotocol/sdk/server/auth/provider.js";
 import type { OAuthClientInformationFull, OAuthTokens } from "@modelcontextprotocol/sdk/shared/auth.js";
 import type { Project } from "#core/project/project.ts";
-import { ACCESS_TOKENS, holderOfPass, OAUTH_CODES, type OAuthPass, REFRESH_TOKENS } from "../passes.ts";
+import {
+  ACCESS_TOKENS,
+  holderOfPass,
+  isInUse,
+  noteUse,
+  OAUTH_CODES,
+  type OAuthPass,
+  REFRESH_TOKENS,
+  revokeSignIn,
+} from "../passes.ts";
 import { clientStore, keepClient } from "./clients.ts";
 import { askOwner } from "./consent.ts";
 
@@ -19,11 +28,11 @@ export function oauthProvider(project: Project, origin: string): OAuthServerProv
   const checkResource = (resource: URL | undefined): void => {
     if (resource && resource.origin !== origin) throw new InvalidTargetError("That resource is not this hub.");
   };
-  const tokensFor = ({ seat, generation, clientId, signIn }: OAuthPass): OAuthTokens => ({
+  const tokensFor = ({ seat, generation, clientId, signIn, refreshes }: OAuthPass): OAuthTokens => ({
     token_type: "Bearer",
-    access_token: ACCESS_TOKENS.issue(project, { seat, generation, clientId, signIn }),
+    access_token: ACCESS_TOKENS.issue(project, { seat, generation, clientId, signIn, refreshes }),
     expires_in: (ACCESS_TOKENS.lifetimeMs ?? 0) / 1000,
-    refresh_token: REFRESH_TOKENS.issue(project, { seat, generation, clientId, signIn }),
+    refresh_token: REFRESH_TOKENS.issue(project, { seat, generation, clientId, signIn, refreshes }),
   });
 
   return {
@@ -48,8 +57,15 @@ export function oauthProvider(project: Project, origin: string): OAuthServerProv
 
     async exchangeRefreshToken(client, token, _scopes, resource) {
       checkResource(resource);
-      valid(client, REFRESH_TOKENS.find(project, token));
-      return tokensFor(valid(client, REFRESH_TOKENS.redeem(project, token)));
+      const pass = valid(client, REFRESH_TOKENS.find(project, token));
+      const next = { ...pass, refreshes: (pass.refreshes ?? 0) + 1 };
+      // Until the next tokens are used, their answer may have been lost. After that, two parties hold this one.
+      if (isInUse(project, next)) {
+        revokeSignIn(project, pass);
+        throw new InvalidGrantError("The refresh token was replaced, so its sign-in is revoked. Sign in again.");
+      }
+      noteUse(project, pass);
+      return tokensFor(next);
     },
 
     async verifyAccessToken(token) {
@@ -60,9 +76,7 @@ export function oauthProvider(project: Project, origin: string): OAuthServerProv
 
     async revokeToken(client, { token }) {
       const pass = REFRESH_TOKENS.find(project, token) ?? ACCESS_TOKENS.find(project, token);
-      if (pass?.clientId !== client.client_id) return;
-      for (const tokens of [ACCESS_TOKENS, REFRESH_TOKENS])
-        tokens.revoke(project, ({ signIn }) => signIn === pass.signIn);
+      if (pass?.clientId === client.client_id) revokeSignIn(project, pass);
     },
   };
 }

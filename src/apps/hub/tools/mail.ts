@@ -1,7 +1,9 @@
 import { z } from "zod";
+import { markReadById } from "#core/mail/inbox.ts";
 import { acknowledgedMail, type MailWait, type Message, unreadMail, waitForMail } from "#core/mail/mailbox.ts";
+import { dueMail, isDue, offerNow, readOffers } from "#core/mail/offers.ts";
 import { isSpoken, SPOKEN } from "#core/mail/reply-advice.ts";
-import { openQuestions, type Sent, send } from "#core/mail/send.ts";
+import { answersTo, openQuestions, type Sent, send } from "#core/mail/send.ts";
 import type { Project } from "#core/project/project.ts";
 import { type Call, type HubTool, tool } from "./tool.ts";
 
@@ -14,6 +16,9 @@ const MOST_CHARACTERS = 40_000;
 const POLL_MS = 5000;
 
 const timeout = z.number().min(0).max(600).default(WAIT_SECONDS).describe("seconds");
+const ack = z.array(z.string()).optional().describe("ids of the messages that you last got, or they may come again");
+
+const REPEATS = "Messages marked repeat were sent before. To stop them coming, pass their ids to hub_wait as ack.";
 
 function shown(message: Message): object {
   const { id, from, text, time, kind, replyTo, task, via, attachments } = message;
@@ -40,14 +45,23 @@ function batchOf(messages: Message[]): Message[] {
   });
 }
 
-function handOver(call: Call, unread: Message[], peek = false): { messages: object[]; more?: number } {
+function handOver(call: Call, unread: Message[], peek = false): { messages: object[]; more?: number; note?: string } {
   const batch = batchOf(unread);
-  const messages = batch.map((message) => ({
-    ...shown(message),
-    repeat: call.handovers.wasHanded(message) || undefined,
-  }));
-  if (!peek && batch.length > 0) call.hand(batch);
-  return { messages, more: unread.length - batch.length || undefined };
+  const offers = readOffers(call.project);
+  const repeats = batch.filter(({ id }) => offers[id]);
+  if (!peek && batch.length > 0) call.hand(batch, repeats.length === batch.length);
+  return {
+    messages: batch.map((message) => ({ ...shown(message), repeat: repeats.includes(message) || undefined })),
+    more: unread.length - batch.length || undefined,
+    note: repeats.length > 0 ? REPEATS : undefined,
+  };
+}
+
+/** A caller that says what it has got has not got the rest. */
+function takeStock(project: Project, ids: string[] | undefined): void {
+  if (!ids) return;
+  markReadById(project, ids);
+  offerNow(project, Object.keys(readOffers(project)));
 }
 
 /** Waits for unread mail that is not on its way in another response, and gives it to `take` in the same tick. */
@@ -55,21 +69,32 @@ async function receive<T>(call: Call, wait: MailWait, take: (messages: Message[]
   const { project, handovers, signal } = call;
   const deadline = Date.now() + (wait.timeoutMs ?? 0);
   const seat = project.actor.name;
+  const { matching = Boolean } = wait;
   while (true) {
     while (handovers.flying().length > 0) await Promise.all(handovers.flying().map(({ landed }) => landed));
     signal.throwIfAborted();
-    const messages = unreadMail(project, seat).filter(wait.matching ?? Boolean);
+    const messages = dueMail(project, seat).filter(matching);
     if (messages.length > 0 || Date.now() >= deadline) return take(messages);
-    await waitForMail(project, seat, { ...wait, signal, timeoutMs: deadline - Date.now(), pollMs: POLL_MS });
+    await waitForMail(project, seat, {
+      ...wait,
+      read: dueMail,
+      signal,
+      timeoutMs: deadline - Date.now(),
+      pollMs: POLL_MS,
+    });
   }
 }
 
 function lastRead(project: Project, count: number): Message[] {
-  const messages: Message[] = [];
-  for (const message of acknowledgedMail(project, project.actor.name)) {
+  const seat = project.actor.name;
+  const offers = readOffers(project);
+  const messages = unreadMail(project, seat)
+    .filter(({ id }) => !isDue(offers[id]))
+    .reverse();
+  for (const message of acknowledgedMail(project, seat)) {
     if (messages.push(message) >= count) break;
   }
-  return batchOf(messages).reverse();
+  return batchOf(messages.slice(0, count)).reverse();
 }
 
 function receipt(sent: Sent[]): object {
@@ -88,7 +113,7 @@ function awaitedBy(project: Project, seats: string[]): Set<string> {
 async function ask(call: Call, to: string, text: string, seconds: number): Promise<object> {
   const { project } = call;
   const sent = await send(project, { to, text, question: true });
-  const isAnswer = ({ replyTo }: Message): boolean => sent.some(({ message }) => message.id === replyTo);
+  const isAnswer = answersTo(sent);
   const recipients = sent.map(({ message }) => message.to);
   // A question from someone who must answer before we can be answered would leave everyone waiting.
   const closesCircle = ({ kind, from }: Message): boolean =>
@@ -109,12 +134,14 @@ export const MAIL_TOOLS: HubTool[] = [
     input: {
       peek: z.boolean().optional().describe("leave them unread"),
       last: z.number().min(1).optional().describe("instead, show this many that you have read"),
+      ack,
     },
     effect: "adds",
-    run: (call, { peek, last }) =>
-      last
-        ? { messages: lastRead(call.project, Math.min(last, MOST_MESSAGES)).map(shown) }
-        : receive(call, {}, (messages) => handOver(call, messages, peek)),
+    run: (call, { peek, last, ack }) => {
+      takeStock(call.project, ack);
+      if (last) return { messages: lastRead(call.project, Math.min(last, MOST_MESSAGES)).map(shown) };
+      return receive(call, {}, (messages) => handOver(call, messages, peek));
+    },
   }),
 
   tool("hub_send", {
@@ -125,15 +152,21 @@ export const MAIL_TOOLS: HubTool[] = [
       reply_to: z.string().optional().describe("id of the message that this answers"),
     },
     effect: "adds",
-    run: async ({ project }, { to, text, reply_to }) =>
-      receipt(await send(project, { to, text, replyTo: reply_to || undefined })),
+    run: async ({ project }, { to, text, reply_to }) => {
+      const sent = await send(project, { to, text, replyTo: reply_to || undefined });
+      if (reply_to && readOffers(project)[reply_to]) markReadById(project, [reply_to]);
+      return receipt(sent);
+    },
   }),
 
   tool("hub_wait", {
     description: "Wait for a message and return it. Call it whenever you are free, and again if it returns none.",
-    input: { timeout },
+    input: { timeout, ack },
     effect: "adds",
-    run: (call, input) => receive(call, { timeoutMs: input.timeout * 1000 }, (messages) => handOver(call, messages)),
+    run: (call, input) => {
+      takeStock(call.project, input.ack);
+      return receive(call, { timeoutMs: input.timeout * 1000 }, (messages) => handOver(call, messages));
+    },
   }),
 
   tool("hub_ask", {

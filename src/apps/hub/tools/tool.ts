@@ -13,7 +13,7 @@ export interface Call {
   signal: AbortSignal;
   handovers: Handovers;
   /** Says that these messages are in the response. Refuses if the caller has lost its seat meanwhile. */
-  hand: (messages: Message[]) => void;
+  hand: (messages: Message[], repeated: boolean) => void;
 }
 
 export interface HubTool {

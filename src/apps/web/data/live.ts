@@ -22,7 +22,7 @@ interface Subscription {
 const KEPT_MS = 15_000;
 const RETRY_MS = 700;
 
-export const connection = signal<"connecting" | "live" | "lost" | "signed-out">("connecting");
+export const connection = signal<"connecting" | "live" | "lost">("connecting");
 
 const subscriptions = new Map<string, Subscription>();
 let socket: WebSocket | undefined;
@@ -45,7 +45,8 @@ async function reconnect(): Promise<void> {
   // A socket never says why it was turned away.
   const response = await fetch("/api/session").catch(() => undefined);
   if (response?.ok) return connect();
-  connection.value = response?.status === 401 ? "signed-out" : "lost";
+  // Signed out. Loading afresh leaves nothing of the project in the page, and the server says how to sign in.
+  if (response?.status === 401) return location.reload();
   setTimeout(reconnect, response ? 5 * RETRY_MS : RETRY_MS);
 }
 

@@ -79,18 +79,10 @@ function Shell({ projects }: Machine): JSX.Element {
 }
 
 function ConnectionNotice(): JSX.Element | null {
-  if (connection.value === "live" || connection.value === "connecting") return null;
+  if (connection.value !== "lost") return null;
   return (
     <p class="connection" role="status">
-      {connection.value === "lost" ? (
-        <>
-          <Spinner /> The server does not answer. Reconnecting…
-        </>
-      ) : (
-        <>
-          You are signed out. To sign in, run <code>team serve --open</code>
-        </>
-      )}
+      <Spinner /> The server does not answer. Reconnecting…
     </p>
   );
 }
