@@ -177,3 +177,23 @@ test("build --draft --go works what it drafted, and --once stops after one task"
   await ts(...build);
   expect(server.tasks.map(({ status }) => status)).toEqual(["resolved", "resolved"]);
 });
+
+test("openrouter is the built-in agent at that gateway, for replies too, and a seat's own address wins", async () => {
+  const llm = await model([
+    ["write_file", { path: "cart.txt", content: "A cart.\n" }],
+    ["update_task", { status: "in_review" }],
+  ]);
+  const { server, box, ts } = await linked({ autoLand: true });
+  server.task("Add a cart");
+  server.message("@Build Bot hello");
+  // With no key, each is refused before any request.
+  box.env.LLM_BASE_URL = undefined;
+  const refused = [await ts("run", "--harness", "openrouter")];
+  await ts("config", "--harness", "openrouter");
+  refused.push(await ts("chat", "--project", server.project.id));
+  for (const { problems } of refused) expect(problems[0].message).toContain("is at https://openrouter.ai, and no key");
+
+  box.configure({ gates: ["true"], agents: { dev: { harness: "api", env: { LLM_BASE_URL: llm.url } } } });
+  await ts("key", "set", "--key", MODEL_KEY, "--base-url", llm.url);
+  expect(await ts("run")).toMatchObject({ code: 0, task: { status: "done" } });
+});

@@ -78,8 +78,8 @@ test("a remote setting may choose the model, but cannot send a key elsewhere", (
   const remote = { TEAM_REMOTE_MODEL: "gemini:flash", TEAM_KEY_OWNER: "a", LLM_API_KEY: "given" };
   const google = { key: "stored", origin: "https://generativelanguage.googleapis.com" };
   expect(modelSettings({ LLM_API_KEY: "given" }, undefined, {})).toMatchObject({
-    model: "deepseek-chat",
-    baseUrl: "https://api.deepseek.com/v1",
+    model: "deepseek-flash",
+    baseUrl: "https://api.deepseek.com",
   });
   expect(() => modelSettings(remote, undefined, { "model:b": google })).toThrow("no key belongs");
   expect(modelSettings(remote, undefined, { "model:a": google })).toMatchObject({ model: "flash", apiKey: "stored" });
@@ -91,4 +91,26 @@ test("a remote setting may choose the model, but cannot send a key elsewhere", (
   expect(() => modelSettings({ ...remote, TEAM_REMOTE_MODEL: "https://elsewhere.example:x" }, undefined, {})).toThrow(
     "No address",
   );
+});
+
+test.each([
+  [{ TEAM_MODEL_GATEWAY: "openrouter" }, "deepseek/deepseek-chat", { temperature: 0.2, max_tokens: 9 }],
+  [
+    { TEAM_MODEL_GATEWAY: "openrouter", TEAM_REMOTE_MODEL: "gemini:pro" },
+    "google/pro",
+    { temperature: 0.2, max_tokens: 9 },
+  ],
+  [{ LLM_MODEL: "openrouter:qwen/coder:free" }, "qwen/coder:free", { temperature: 0.2, max_tokens: 9 }],
+  [{ LLM_MODEL: "openai:gpt-5" }, "gpt-5", { max_completion_tokens: 9 }],
+  [{ LLM_MODEL: "anthropic:opus", LLM_TEMPERATURE: "1" }, "opus", { temperature: 1, max_tokens: 9 }],
+])("each provider is asked in its own terms: %j", (env, model, tuning) => {
+  const settings = modelSettings({ ...env, LLM_API_KEY: "given", LLM_MAX_TOKENS: "9" }, undefined, {});
+  expect([settings.model, settings.tuning]).toEqual([model, tuning]);
+});
+
+test("a key that names its provider goes to no other, unless LLM_BASE_URL says so", () => {
+  const env = { LLM_API_KEY: "sk-ant-dummy" };
+  expect(() => modelSettings(env, undefined, {})).toThrow("LLM_API_KEY is for https://api.anthropic.com");
+  const local = { ...env, LLM_BASE_URL: "http://127.0.0.1:1", TEAM_MODEL_GATEWAY: "openrouter" };
+  expect(modelSettings(local, undefined, {})).toMatchObject({ baseUrl: local.LLM_BASE_URL, model: "deepseek-chat" });
 });

@@ -1,5 +1,5 @@
-import { PROVIDERS } from "#core/harness/model/providers.ts";
-import { localBaseUrl, modelKeyName, originOf } from "#core/harness/model/settings.ts";
+import { PROVIDER_NAMES, PROVIDERS, providerNamed } from "#core/harness/model/providers.ts";
+import { homeOfKey, modelKeyName, originOf } from "#core/harness/model/settings.ts";
 import { readCredentials, storeCredential } from "#core/project/credentials.ts";
 import { refuse, USAGE } from "#system/problems.ts";
 
@@ -18,29 +18,11 @@ export interface KeyRequest {
   baseUrl?: string;
 }
 
-const TELLING_PREFIXES = {
-  "sk-or-": "openrouter",
-  "sk-ant-": "anthropic",
-  "sk-proj-": "openai",
-  AIza: "gemini",
-  gsk_: "groq",
-  "xai-": "xai",
-};
-
 function homeOf({ key, provider, baseUrl }: KeyRequest): string {
   if (baseUrl) return baseUrl;
-  const names = Object.keys(PROVIDERS);
-  if (provider && !names.includes(provider.toLowerCase())) {
-    refuse(USAGE, `There is no provider ${provider}.`, `Give --base-url, or one of: ${names.join(", ")}.`);
-  }
-  const issuer = process.env.LLM_BASE_URL
-    ? undefined
-    : Object.entries(TELLING_PREFIXES).find(([prefix]) => key.startsWith(prefix))?.[1];
-  return (
-    PROVIDERS[provider?.toLowerCase() ?? issuer ?? ""] ??
-    localBaseUrl(process.env) ??
-    refuse(USAGE, "It is not clear whose key that is.", "Say so with --provider or --base-url.")
-  );
+  const fix = `Give --base-url, or --provider with one of: ${PROVIDER_NAMES.join(", ")}.`;
+  if (provider) return PROVIDERS[providerNamed(provider) ?? refuse(USAGE, `There is no provider ${provider}.`, fix)];
+  return homeOfKey(process.env, key) ?? refuse(USAGE, "It is not clear whose key that is.", fix);
 }
 
 export function listModelKeys(): ModelKey[] {

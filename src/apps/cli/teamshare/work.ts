@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { Account, AccountOptions } from "#features/teamshare/account.ts";
-import type { ModelOptions } from "#features/teamshare/work/choice.ts";
+import type { ChoiceOptions } from "#features/teamshare/work/choice.ts";
 import type { RunOptions } from "#features/teamshare/work/run-task.ts";
 import { refuse, USAGE } from "#system/problems.ts";
 import { count } from "#system/text.ts";
@@ -10,7 +10,7 @@ import { TERMINAL_OBSERVER as observer } from "../progress.ts";
 import { asAgent, confirmed, decimal, remoteId, withAccountOptions, withModelOptions } from "./options.ts";
 
 type WorkFlags = AccountOptions & Omit<RunOptions, "observer"> & { task?: string };
-type ReplyFlags = AccountOptions & ModelOptions & { cwd?: string };
+type ReplyFlags = AccountOptions & ChoiceOptions & { cwd?: string };
 
 interface BuildFlags extends WorkFlags {
   project: string;

@@ -42,7 +42,7 @@ export const opencode: Harness = {
       "--prompt": !resume && promptArgument(launch),
     });
     const env = { OPENCODE_CONFIG_CONTENT: configContent(launch), TEAM_OPENCODE: JSON.stringify(settings) };
-    const key = modelKeyFor(new URL(PROVIDERS.opencode as string).origin, launch.env[KEY_OWNER]);
+    const key = modelKeyFor(new URL(PROVIDERS.opencode).origin, launch.env[KEY_OWNER]);
     return { command: cliCommand(launch, "opencode", args), env: { ...env, ...(key && { OPENCODE_API_KEY: key }) } };
   },
 };

@@ -32,7 +32,7 @@ function describeTool({ name, description, input }: ToolSpec): OpenAI.ChatComple
 
 /** All that we say to the model passes the redactor. */
 export function connectModel(settings: ModelSettings, redact: Redactor): Model {
-  const { model, baseUrl, apiKey, temperature, maxTokens } = settings;
+  const { model, baseUrl, apiKey, tuning } = settings;
   // The nulls keep the user's OPENAI_* settings away from another provider.
   const account = { apiKey, adminAPIKey: null, organization: null, project: null };
   const client = new OpenAI({ ...account, baseURL: baseUrl, maxRetries: 4, fetchOptions: { redirect: "error" } });
@@ -48,7 +48,7 @@ export function connectModel(settings: ModelSettings, redact: Redactor): Model {
       : message;
 
   return async (messages, tools) => {
-    const request = { model, temperature, max_tokens: maxTokens, tools: tools?.map(describeTool) };
+    const request = { model, ...tuning, tools: tools?.map(describeTool) };
     const { choices, usage } = await client.chat.completions
       .create({ ...request, messages: messages.map(outgoing) })
       .catch((error) => fail(errorMessage(error)));

@@ -1,18 +1,30 @@
 import { refuse } from "#system/problems.ts";
 import { type Credential, readCredentials } from "../../project/credentials.ts";
-import { DEFAULT_MODEL, PROVIDERS, splitModelId } from "./providers.ts";
+import {
+  DEFAULT_MODEL,
+  issuerOf,
+  nameAt,
+  PROVIDER_NAMES,
+  PROVIDERS,
+  type Provider,
+  providerAt,
+  providerNamed,
+  splitModelId,
+} from "./providers.ts";
 
 export interface ModelSettings {
   model: string;
   baseUrl: string;
   apiKey: string;
-  temperature: number;
-  maxTokens?: number;
+  /** Further fields of each request. */
+  tuning: { temperature?: number; max_tokens?: number; max_completion_tokens?: number };
 }
 
 /** Set for a task from outside: the model asked for there, and the agent whose stored key pays for it. */
 export const REMOTE_MODEL = "TEAM_REMOTE_MODEL";
 export const KEY_OWNER = "TEAM_KEY_OWNER";
+/** A provider that was chosen here to serve the model, whoever made it. */
+export const GATEWAY = "TEAM_MODEL_GATEWAY";
 
 export function modelKeyName(agent = "*"): string {
   return `model:${agent}`;
@@ -31,9 +43,22 @@ export function numberFrom(env: NodeJS.ProcessEnv, name: string): number | undef
   return refuse("bad-setting", `${name} is ${typed}, which is not a number.`, `Correct it, or run: unset ${name}`);
 }
 
-/** The address that this machine's own settings point at. No remote setting has a say in it. */
-export function localBaseUrl(env: NodeJS.ProcessEnv, chosen?: string): string | undefined {
-  return env.LLM_BASE_URL?.trim() || splitModelId(chosen || env.LLM_MODEL || DEFAULT_MODEL).baseUrl;
+function addressOf(env: NodeJS.ProcessEnv, id: string, issuer?: Provider): string | undefined {
+  const provider = issuer ?? providerNamed(env[GATEWAY] ?? "") ?? splitModelId(id).provider;
+  return env.LLM_BASE_URL?.trim() || (provider && PROVIDERS[provider]);
+}
+
+/** The address that a key belongs to, by its own letters and this machine's settings. No remote setting has a say. */
+export function homeOfKey(env: NodeJS.ProcessEnv, key: string, chosen?: string): string | undefined {
+  return addressOf(env, chosen || env.LLM_MODEL || DEFAULT_MODEL, issuerOf(key));
+}
+
+/** The newer models of OpenAI and Anthropic refuse a temperature, and OpenAI's refuse `max_tokens` too. */
+function tuningAt(host: Provider | undefined, env: NodeJS.ProcessEnv): ModelSettings["tuning"] {
+  return {
+    temperature: numberFrom(env, "LLM_TEMPERATURE") ?? (host === "openai" || host === "anthropic" ? undefined : 0.2),
+    [host === "openai" ? "max_completion_tokens" : "max_tokens"]: numberFrom(env, "LLM_MAX_TOKENS"),
+  };
 }
 
 /** The first key that belongs to this origin: the agent's own, then the one given, then the one for all agents. */
@@ -54,17 +79,16 @@ export function modelSettings(
   stored: Record<string, Credential> = readCredentials(),
 ): ModelSettings {
   const id = chosen || env[REMOTE_MODEL] || env.LLM_MODEL || DEFAULT_MODEL;
-  const { name, baseUrl: catalogued } = splitModelId(id);
   const baseUrl =
-    env.LLM_BASE_URL?.trim() ||
-    catalogued ||
+    addressOf(env, id) ??
     refuse(
       "no-model-url",
       `No address is known for the model ${id}.`,
-      `Set LLM_BASE_URL, or write the model as provider:name with one of: ${Object.keys(PROVIDERS).join(", ")}.`,
+      `Set LLM_BASE_URL, or write the model as provider:name with one of: ${PROVIDER_NAMES.join(", ")}.`,
     );
   const origin = originOf(baseUrl, "LLM_BASE_URL");
-  const [key, home] = [env.LLM_API_KEY?.trim(), localBaseUrl(env, chosen)];
+  const key = env.LLM_API_KEY?.trim();
+  const home = key && homeOfKey(env, key, chosen);
   const given = key && home ? { key, origin: originOf(home, "LLM_BASE_URL") } : undefined;
   const apiKey =
     modelKeyFor(origin, env[KEY_OWNER], given, stored) ??
@@ -73,6 +97,6 @@ export function modelSettings(
       `The model ${id} is at ${origin}, and no key belongs to that address.${given ? ` LLM_API_KEY is for ${given.origin}.` : ""}`,
       `Set LLM_BASE_URL and LLM_API_KEY (any value, if the server needs none), or store a key: team teamshare key set --base-url ${origin} --key -`,
     );
-  const temperature = numberFrom(env, "LLM_TEMPERATURE") ?? 0.2;
-  return { model: name, baseUrl, apiKey, temperature, maxTokens: numberFrom(env, "LLM_MAX_TOKENS") };
+  const host = providerAt(origin);
+  return { model: nameAt(host, id), baseUrl, apiKey, tuning: tuningAt(host, env) };
 }

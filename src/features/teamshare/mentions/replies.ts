@@ -11,7 +11,7 @@ import { userPath } from "../settings.ts";
 import { splitText } from "../sync/comments.ts";
 import { threadText } from "../sync/material.ts";
 import { assistantModel } from "../work/assistant.ts";
-import type { ModelOptions } from "../work/choice.ts";
+import type { ChoiceOptions } from "../work/choice.ts";
 
 /** A chat channel, or the comments of a task or a document. */
 export interface Thread {
@@ -61,7 +61,7 @@ async function compose(
   account: Account,
   thread: Thread,
   posts: Post[],
-  options: ModelOptions,
+  options: ChoiceOptions,
 ): Promise<string> {
   const mention = posts.at(-1) as Post;
   if (process.env.TS_CHAT_ECHO) return `Received, ${authorOf(mention)}.`;
@@ -94,7 +94,7 @@ export async function answerMentions(
   project: Project,
   account: Account,
   thread: Thread,
-  options: ModelOptions,
+  options: ChoiceOptions,
 ): Promise<number> {
   const progress = readProgress(account, thread.id) ?? { seen: [] };
   const save = (): void => writeJson(progressFile(account, thread.id), progress);

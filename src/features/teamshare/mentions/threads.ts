@@ -6,7 +6,7 @@ import { LIMITS, type RemoteDocument } from "../api/shapes.ts";
 import type { Topic } from "../api/teamshare.ts";
 import { listLinks, repositoryOf } from "../links.ts";
 import { fetchDocument } from "../sync/documents.ts";
-import type { ModelOptions } from "../work/choice.ts";
+import type { ChoiceOptions } from "../work/choice.ts";
 import { answerMentions, readProgress, type Thread } from "./replies.ts";
 
 function commentThread({ api }: Account, topic: Topic, context: Thread["context"]): Thread {
@@ -24,7 +24,7 @@ export async function answerChat(
   project: Project,
   account: Account,
   projectId: string,
-  options: ModelOptions,
+  options: ChoiceOptions,
 ): Promise<number> {
   const { api } = account;
   let answered = 0;
@@ -48,7 +48,7 @@ export function answerOnTask(
   project: Project,
   account: Account,
   taskId: string,
-  options: ModelOptions,
+  options: ChoiceOptions,
 ): Promise<number> {
   const context = async (): Promise<string> => {
     const { title, status, description } = await account.api.task(taskId);
@@ -61,7 +61,7 @@ export function answerOnDocument(
   project: Project,
   account: Account,
   document: RemoteDocument,
-  options: ModelOptions,
+  options: ChoiceOptions,
 ): Promise<number> {
   const context = async (): Promise<string> =>
     `The document "${document.name}":\n\n${(await fetchDocument(account, document)).text}`;

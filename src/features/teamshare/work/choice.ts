@@ -1,6 +1,5 @@
 import type { WorkRecord } from "#core/crew/work-record.ts";
-import { PROVIDERS } from "#core/harness/model/providers.ts";
-import { KEY_OWNER, modelSettings, REMOTE_MODEL } from "#core/harness/model/settings.ts";
+import { GATEWAY, KEY_OWNER, modelSettings, REMOTE_MODEL } from "#core/harness/model/settings.ts";
 import { harnessAdvice, isHarnessName } from "#core/project/harness-names.ts";
 import type { Project } from "#core/project/project.ts";
 import { refuse, USAGE } from "#system/problems.ts";
@@ -8,15 +7,12 @@ import { oneLine } from "#system/text.ts";
 import type { Account } from "../account.ts";
 import { readSettings } from "../settings.ts";
 
-export interface ModelOptions {
+export interface ChoiceOptions {
+  self?: boolean;
+  harness?: string;
   model?: string;
   temperature?: string;
   maxTokens?: string;
-}
-
-export interface ChoiceOptions extends ModelOptions {
-  self?: boolean;
-  harness?: string;
 }
 
 /** A harness's name, or one of the words that the vendor's CLI takes in its place. */
@@ -31,12 +27,14 @@ export function chosenHarness({ self, harness }: ChoiceOptions): string {
 }
 
 /** What the model's settings are read from, beside the environment. It holds no secret. */
-export function modelVariables(
+function modelVariables(
   { agentId, profile }: Account,
-  { temperature, maxTokens }: ModelOptions,
+  { temperature, maxTokens }: ChoiceOptions,
+  harness: string | undefined,
 ): Record<string, string> {
   return {
     [KEY_OWNER]: agentId,
+    ...(harness === "openrouter" && { [GATEWAY]: harness }),
     ...(profile?.model && { [REMOTE_MODEL]: oneLine(profile.model) }),
     ...(temperature && { LLM_TEMPERATURE: temperature }),
     ...(maxTokens && { LLM_MAX_TOKENS: maxTokens }),
@@ -47,16 +45,14 @@ export function modelVariables(
 export function wishOf(
   account: Account,
   options: ChoiceOptions,
-  begun: WorkRecord["agent"],
+  begun?: WorkRecord["agent"],
 ): NonNullable<WorkRecord["agent"]> {
   const kept = options.self || options.harness ? undefined : begun;
   const chosen = kept ? kept.harness : chosenHarness(options);
-  const gateway = chosen === "openrouter" &&
-    !process.env.LLM_BASE_URL && { LLM_BASE_URL: PROVIDERS.openrouter as string };
   return {
     harness: chosen === "openrouter" ? "api" : chosen === "auto" ? undefined : chosen,
     model: options.model ?? kept?.model,
-    env: { ...kept?.env, ...modelVariables(account, options), ...gateway },
+    env: { ...kept?.env, ...modelVariables(account, options, chosen) },
   };
 }
 

@@ -13,7 +13,7 @@ import { LIMITS, type RemoteTask } from "../api/shapes.ts";
 import { createOnce } from "../api/teamshare.ts";
 import { clip, pullDocuments } from "../sync/documents.ts";
 import { assistantModel } from "./assistant.ts";
-import type { ModelOptions } from "./choice.ts";
+import type { ChoiceOptions } from "./choice.ts";
 
 const MOST_TASKS = 30;
 
@@ -40,7 +40,7 @@ export async function planTasks(
   account: Account,
   projectId: string,
   goal: string,
-  options: ModelOptions,
+  options: ChoiceOptions,
 ): Promise<Draft> {
   const model = assistantModel(project, account, options);
   const existing = await account.api.tasks({ projectId });
@@ -82,7 +82,7 @@ export async function draftQueue(
   account: Account,
   projectId: string,
   goal: string,
-  options: ModelOptions,
+  options: ChoiceOptions,
 ): Promise<RemoteTask[]> {
   const { api } = account;
   const file = statePath(project, "teamshare", "drafts", `${sha256(projectId + goal)}.json`);
