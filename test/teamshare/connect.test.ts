@@ -79,3 +79,25 @@ test("a model key is stored for one origin, and never shown", async () => {
   expect((await ts("key", "clear")).cleared).toBe(false);
   expect((await ts("key", "clear", ...agent)).cleared).toBe(true);
 });
+
+test("add-agent stores a key unchecked, the probe names the agent, and disconnect leaves no trace of the key", async () => {
+  const { server, box, ts } = await unconnected();
+  const agent = ["--agent", server.agent.id];
+  await ts("add-agent", ...agent, "--key", "-", { input: server.key });
+  expect(server.calls).toEqual([]);
+  expect((await ts("add-agent", "--key", "ts_another-agents")).code).toBe(2);
+  expect((await ts("pull")).ok).toBe(true);
+
+  const probe = box.start(["teamshare", "probe", "--port", "0"]);
+  await expect.poll(() => probe.seen.stdout).toContain("/ping");
+  const url = new URL(probe.seen.stdout);
+  const agents = async () => ((await (await fetch(url)).json()) as { agents: string[] }).agents;
+  expect(await agents()).toEqual([server.agent.id]);
+  expect((await ts("probe", "--port", url.port)).problems[0].code).toBe("port-taken");
+
+  expect([(await ts("disconnect", ...agent)).removed, (await ts("disconnect", ...agent)).removed]).toEqual([
+    true,
+    false,
+  ]);
+  expect([await agents(), await tracesOf(box, server.key)]).toEqual([[], []]);
+});

@@ -134,7 +134,10 @@ export async function saveLogin({ agentId, key, apiUrl, socketUrl, name, userId,
   });
 }
 
-export async function forgetAgent(agentId: string): Promise<void> {
+/** Says whether it had a key here. */
+export async function forgetAgent(agentId: string): Promise<boolean> {
+  const had = credentialName(agentId) in readCredentials();
   await changeSettings(({ agents }) => delete agents[agentId]);
   await storeCredential(credentialName(agentId), undefined);
+  return had;
 }

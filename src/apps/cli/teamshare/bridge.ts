@@ -1,15 +1,7 @@
 import { Argument, type Command } from "commander";
-import { refuse } from "#system/problems.ts";
-import { oneLine, timestamp } from "#system/text.ts";
-import { wantsJson } from "../action.ts";
-import { portNumber } from "../arguments.ts";
-import { type Answer, changed, next, printAnswer, unchanged, writeLine } from "../output.ts";
-import { confirmed, managing, remoteId } from "./options.ts";
-import { run } from "./work.ts";
-
-interface PortFlag {
-  port?: number;
-}
+import { timestamp } from "#system/text.ts";
+import { type Answer, changed, next, unchanged, writeLine } from "../output.ts";
+import { decimal, managing, type PortFlag, remoteId, withPortOption } from "./options.ts";
 
 const control = (): Promise<typeof import("#features/teamshare/bridge/control.ts")> =>
   import("#features/teamshare/bridge/control.ts");
@@ -70,42 +62,9 @@ async function autostart(state: "on" | "off"): Promise<Answer> {
   };
 }
 
-async function register({ off }: { off?: boolean }): Promise<Answer> {
-  const { registerHandler, unregisterHandler, handlerFile } = await import("#features/teamshare/bridge/handler.ts");
-  await (off ? unregisterHandler() : registerHandler());
-  if (off) return { json: { registered: false }, text: changed("Links are no longer handled, and the probe is off.") };
-  const text = `${changed(`teamshare:// links open through ${handlerFile()}.`)}\n${next("The Run button needs the bridge: team teamshare start")}`;
-  return { json: { registered: true, file: handlerFile() }, text };
-}
-
-async function serve(link: string): Promise<Answer> {
-  const { agentId, agentName, taskId, title, path } = await (
-    await import("#features/teamshare/bridge/deep-link.ts")
-  ).checkLink(link);
-  const what = `${oneLine(agentName)} work on "${oneLine(title)}" in ${path}`;
-  if (!(await confirmed(`Let ${what}?`))) {
-    refuse(
-      "not-confirmed",
-      `A link asks to let ${what}, and nobody has agreed.`,
-      `To do so: team teamshare run --agent ${agentId} --task ${taskId}`,
-    );
-  }
-  const { withAccount } = await import("#features/teamshare/account.ts");
-  return withAccount({ agent: agentId }, (account) => run(account, { task: taskId }));
-}
-
-async function probe(flags: PortFlag, command: Command): Promise<undefined> {
-  const { readSettings } = await import("#features/teamshare/settings.ts");
-  const { port } = await (await import("#features/teamshare/bridge/probe.ts")).startProbe(
-    flags.port ?? readSettings().port ?? undefined,
-  );
-  const url = `http://127.0.0.1:${port}/ping`;
-  printAnswer({ json: { url }, text: url }, wantsJson(command));
-}
-
 export function registerBridge(teamshare: Command): void {
   const withPort = (name: string, description: string): Command =>
-    teamshare.command(name).description(description).option("--port <port>", "the probe's port", portNumber);
+    withPortOption(teamshare.command(name).description(description));
   withPort("start", "start the bridge, which works tasks as they are assigned").action(managing(start));
   teamshare.command("stop").description("stop the bridge; workers go on").action(managing(stop));
   withPort("restart", "stop the bridge and start it again").action(
@@ -115,14 +74,11 @@ export function registerBridge(teamshare: Command): void {
     managing(async (flags: PortFlag) => (await import("./status.ts")).statusAnswer(flags.port)),
   );
   withPort("daemon", "run the bridge in the foreground").action(managing(daemon));
-  teamshare
-    .command("config")
-    .description("change the bridge's settings")
+  withPort("config", "change the bridge's settings")
     .option("--quiet-hours <range>", "start nothing then, such as 22:00-07:00, or off")
     .option("--wake-priorities <list>", "start only tasks of these priorities, or off")
     .option("--harness <name>", "the harness for pulled tasks; auto is the seat's own, none only pulls")
-    .option("--poll <seconds>", "the time between polls")
-    .option("--port <port>", "the probe's port", portNumber)
+    .option("--poll <seconds>", "the time between polls", decimal)
     .action(managing(async (flags: object) => (await import("./status.ts")).configure(flags)));
   teamshare
     .command("clear-lock")
@@ -134,14 +90,4 @@ export function registerBridge(teamshare: Command): void {
     .description("start the bridge at login, or not")
     .addArgument(new Argument("<state>").choices(["on", "off"]))
     .action(managing(autostart));
-  teamshare
-    .command("register")
-    .description("handle teamshare:// links, and serve the probe")
-    .option("--off", "undo that")
-    .action(managing(register));
-  teamshare
-    .command("serve <link>")
-    .description("check a teamshare:// link, and ask before running its task")
-    .action(managing(serve));
-  withPort("probe", "serve only the probe, to try it").action(managing(probe));
 }

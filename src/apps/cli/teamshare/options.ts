@@ -4,7 +4,7 @@ import { actorOutsideProjects } from "#core/project/seats.ts";
 import type { Account, AccountOptions } from "#features/teamshare/account.ts";
 import { refuse, USAGE } from "#system/problems.ts";
 import { answering } from "../action.ts";
-import { readStandardInput } from "../arguments.ts";
+import { portNumber, readStandardInput } from "../arguments.ts";
 import type { Answer } from "../output.ts";
 
 /** Takes an id, or the address of the page that ends in it. */
@@ -34,6 +34,14 @@ export function withModelOptions(command: Command): Command {
     .option("--temperature <number>", "the built-in agent's temperature", decimal)
     .option("--max-tokens <number>", "the longest answer of the built-in agent", decimal)
     .option("--cwd <folder>", "work in this repository, this once, in place of the linked one");
+}
+
+export interface PortFlag {
+  port?: number;
+}
+
+export function withPortOption(command: Command): Command {
+  return command.option("--port <port>", "the probe's port", portNumber);
 }
 
 export async function typedKey(key: string | undefined): Promise<string | undefined> {

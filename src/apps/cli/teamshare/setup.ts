@@ -1,6 +1,5 @@
 import type { Command } from "commander";
 import type { AccountOptions } from "#features/teamshare/account.ts";
-import type { KeyRequest } from "#features/teamshare/model-keys.ts";
 import { refuse, USAGE } from "#system/problems.ts";
 import { type Answer, type Cell, changed, columns, next, unchanged } from "../output.ts";
 import { managing, remoteId, typedKey, withAccountOptions } from "./options.ts";
@@ -8,8 +7,6 @@ import { managing, remoteId, typedKey, withAccountOptions } from "./options.ts";
 const accounts = (): Promise<typeof import("#features/teamshare/account.ts")> =>
   import("#features/teamshare/account.ts");
 const links = (): Promise<typeof import("#features/teamshare/links.ts")> => import("#features/teamshare/links.ts");
-const modelKeys = (): Promise<typeof import("#features/teamshare/model-keys.ts")> =>
-  import("#features/teamshare/model-keys.ts");
 
 const LINK = "team teamshare link --project ID --path DIR";
 
@@ -30,6 +27,9 @@ async function connect(options: AccountOptions): Promise<Answer> {
 }
 
 async function addAgent(options: AccountOptions): Promise<Answer> {
+  // Taken for the only agent's, a second agent's key would replace one that TeamShare never shows again.
+  if (!options.agent)
+    refuse(USAGE, "No agent is named.", "Say whose key it is: team teamshare add-agent --agent ID --key -");
   const { loginOf, saveLogin } = await accounts();
   const login = loginOf({ ...options, key: await typedKey(options.key) });
   await saveLogin(login);
@@ -38,11 +38,12 @@ async function addAgent(options: AccountOptions): Promise<Answer> {
 
 async function disconnect({ agent }: { agent: string }): Promise<Answer> {
   const { forgetAgent, knownAgents } = await accounts();
-  await forgetAgent(agent);
-  const inherited = knownAgents().includes(agent)
-    ? `\n${next("It is still in ~/.teamshare/config.json. Remove it there too.")}`
-    : "";
-  return { json: { agentId: agent }, text: changed(`No key of ${agent} is stored here now.`) + inherited };
+  const removed = await forgetAgent(agent);
+  const lines = [
+    removed ? changed(`Removed the key of ${agent}.`) : unchanged(`No key of ${agent} is stored here.`),
+    ...(knownAgents().includes(agent) ? [next("It is still in ~/.teamshare/config.json. Remove it there too.")] : []),
+  ];
+  return { json: { agentId: agent, removed }, text: lines.join("\n") };
 }
 
 async function link(options: { project?: string; path?: string; autoLand?: boolean; list?: boolean }): Promise<Answer> {
@@ -89,35 +90,6 @@ async function doctor(options: AccountOptions): Promise<Answer> {
   };
 }
 
-async function setKey(request: KeyRequest): Promise<Answer> {
-  const origin = await (await modelKeys()).setModelKey({ ...request, key: (await typedKey(request.key)) as string });
-  const text = changed(`Stored the model key of ${request.agent ?? "all agents"}. It is sent only to ${origin}.`);
-  const guessed =
-    request.provider || request.baseUrl
-      ? ""
-      : `\n${next("If it is another provider's, set it again with --provider or --base-url.")}`;
-  return { json: { agent: request.agent ?? null, origin }, text: text + guessed };
-}
-
-async function showKeys(): Promise<Answer> {
-  const keys = (await modelKeys()).listModelKeys();
-  return {
-    json: { keys },
-    text:
-      columns(keys.map(({ agent, origin, hint }) => [agent ?? "all agents", hint, origin])) ||
-      "No model key is stored.",
-  };
-}
-
-async function clearKey({ agent }: { agent?: string }): Promise<Answer> {
-  const cleared = await (await modelKeys()).clearModelKey(agent);
-  const whose = agent ?? "all agents";
-  return {
-    json: { cleared },
-    text: cleared ? changed(`Removed the model key of ${whose}.`) : unchanged(`There is no model key of ${whose}.`),
-  };
-}
-
 export function registerSetup(teamshare: Command): void {
   const storing = (name: string): Command =>
     withAccountOptions(teamshare.command(name))
@@ -146,20 +118,4 @@ export function registerSetup(teamshare: Command): void {
   withAccountOptions(teamshare.command("doctor"))
     .description("show which calls the key may make, changing nothing")
     .action(managing(doctor));
-
-  const key = teamshare.command("key").description("the model keys that agents use");
-  key
-    .command("set")
-    .description("store a model key, bound to one provider")
-    .requiredOption("--key <key>", "the key; - reads it from standard input")
-    .option("--agent <id>", "only for this agent", remoteId)
-    .option("--provider <name>", "whose key it is, such as openrouter")
-    .option("--base-url <url>", "the same, by its address")
-    .action(managing(setKey));
-  key.command("show").description("show where each stored key may go").action(managing(showKeys));
-  key
-    .command("clear")
-    .description("remove a model key")
-    .option("--agent <id>", "that of this agent", remoteId)
-    .action(managing(clearKey));
 }

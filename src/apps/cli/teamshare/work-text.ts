@@ -67,11 +67,11 @@ export function workedText({ project, task, manual, review, needs, waiting, prob
     const hint = next(`When the work is committed, run in ${project.root}: team report ${task.id} --branch BRANCH`);
     return `# ${task.id}: ${task.title}\n${readBrief(project, task)}\n${hint}`;
   }
-  const verdict = review && task.status === "review" ? ` (${verdictLabel(review)})` : "";
+  const inReview = task.status === "review" && `in review${review ? ` (${verdictLabel(review)})` : ""}`;
   const outcome =
     task.status === "done" && !task.doneBy
       ? changed(`${task.id} has landed in ${project.name}: ${task.title}`)
-      : `${paint("yellow", "!")} ${task.id} in ${project.name} is ${endingOf(task) ?? task.status}${verdict}.`;
+      : `${paint("yellow", "!")} ${task.id} of ${project.name} is ${inReview || (endingOf(task) ?? task.status)}.`;
   return [
     outcome,
     ...needs.flatMap((need) => [`  ${need.message}`, next(need.next)]),
