@@ -51,6 +51,7 @@ test("run lists what needs a person, most blocking first, once independent work 
   const { needs, landed } = JSON.parse(stdout);
   expect({ code, landed }).toEqual({ code: 1, landed: ["Plain"] });
   expect(stderr.match(/Hold is HOLD|(Crash|Fail) is blocked/g)).toHaveLength(3);
+  expect(stderr).not.toContain("is dead");
   expect(needs).toMatchObject([
     { task: "Hold", kind: "hold", blocks: 2, next: expect.stringContaining("team approve Hold") },
     { task: "Fail", kind: "blocked", blocks: 1, message: expect.stringContaining("after 1 round") },

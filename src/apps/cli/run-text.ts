@@ -1,3 +1,5 @@
+import { lastLines } from "#core/crew/window.ts";
+import type { Need } from "#core/overview/need.ts";
 import type { DryRun } from "#features/pulse/dry-run.ts";
 import type { EngineEvent } from "#features/pulse/events.ts";
 import type { Job } from "#features/pulse/job.ts";
@@ -5,14 +7,24 @@ import type { Look } from "#features/pulse/look.ts";
 import { type Action, tasksOf } from "#features/pulse/plan/state.ts";
 import type { RunResult } from "#features/pulse/run.ts";
 import { count, elapsed, oneLine, some } from "#system/text.ts";
-import { type Cell, changed, columns, firstOf, next, paint, type Style, section, unchanged } from "./output.ts";
+import {
+  type Cell,
+  changed,
+  columns,
+  firstOf,
+  indented,
+  next,
+  paint,
+  type Style,
+  section,
+  unchanged,
+} from "./output.ts";
 import { needText, seatTable } from "./status-text.ts";
 import { VERDICT_STYLES } from "./task-style.ts";
 
 const MARKS: Partial<Record<EngineEvent["kind"], [Style, string]>> = {
   landed: ["green", "✓"],
   "pull-request": ["green", "✓"],
-  blocked: ["red", "✗"],
   "sent-back": ["yellow", "↩"],
   need: ["yellow", "!"],
   notice: ["yellow", "!"],
@@ -23,6 +35,7 @@ const VERBS: Record<Action["kind"], string> = {
   "start-pm": "start the PM again",
   dispatch: "dispatch",
   unqueue: "start the queued",
+  unblock: "pass its answer on to",
   rework: "send back",
   release: "free the seat of",
   resume: "resume",
@@ -61,6 +74,12 @@ export function runTable({ status }: Look, jobs: Job[]): string {
   return [`\n${head}`, seatTable(status), columns(rows)].filter(Boolean).join("\n");
 }
 
+function leftText(need: Need): string {
+  return needText(need).replace("\n", () =>
+    need.output ? `\n${indented(lastLines(need.output, 10), "    ")}\n` : "\n",
+  );
+}
+
 export function resultText({ done, interrupted, landed, left, needs }: RunResult, ms: number): string {
   const summary =
     landed.length > 0 && changed(`Landed ${count(landed.length, "task")} in ${elapsed(ms)}: ${some(landed)}.`);
@@ -70,7 +89,7 @@ export function resultText({ done, interrupted, landed, left, needs }: RunResult
       : `${unchanged("No task is open.")}\n${next('Add one: team task --title "…"')}`;
   const rest = interrupted
     ? `Stopped with ${count(left.length, "task")} open. The workers go on.\n${next("To pick up again: team run")}`
-    : `${section(`All that is left needs a person (${count(left.length, "open task")})`, needs.map((need) => needText(need)).join("\n"))}\nThen: team run`;
+    : `${section(`All that is left needs a person (${count(left.length, "open task")})`, needs.map(leftText).join("\n"))}\nThen: team run`;
   return [summary, rest].filter(Boolean).join("\n");
 }
 

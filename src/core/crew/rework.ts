@@ -1,16 +1,19 @@
 import { timeId } from "#system/ids.ts";
-import { refuse, refuseAny } from "#system/problems.ts";
+import { errorText, Refusal, refuse, refuseAny } from "#system/problems.ts";
 import { checkSize, count, timestamp } from "#system/text.ts";
-import { readLedger, readTask, requireTask } from "../ledger/ledger.ts";
+import { type Ledger, readTask, requireTask } from "../ledger/ledger.ts";
 import { readReport } from "../ledger/reports.ts";
 import { latestReview, verdictLabel } from "../ledger/reviews.ts";
 import type { Task } from "../ledger/task.ts";
 import { appendToThread } from "../ledger/threads.ts";
 import { writeLedger } from "../ledger/write.ts";
+import type { Message } from "../mail/mailbox.ts";
+import { closeQuestion } from "../mail/send.ts";
 import { projectRedactor } from "../project/local-files.ts";
 import { requirePlaybook } from "../project/playbooks.ts";
 import { type Project, requireBaseCheckout } from "../project/project.ts";
-import { authorize } from "../project/rights.ts";
+import { authorize, may } from "../project/rights.ts";
+import { isAnswered, questionsAbout } from "./answers.ts";
 import { endAgent } from "./end-agent.ts";
 import { launchProblems } from "./launch.ts";
 import { mailedSeat, type Placed, placeWork } from "./place-work.ts";
@@ -46,7 +49,7 @@ async function sendBack(
   project: Project,
   task: Task,
   { text, automatic, entryId = timeId() }: ReworkRequest,
-): Promise<void> {
+): Promise<Ledger> {
   const { id } = task;
   const review = latestReview(project, id);
   const work = readWork(project, id);
@@ -73,35 +76,71 @@ async function sendBack(
   const rounds = counted || !usesRound(work, review) ? work.rounds : [...work.rounds, report];
   updateWork(project, id, { feedback, rounds });
   enqueue(project, { id }, true);
-  await writeLedger(project, (writer) => {
+  const ledger = await writeLedger(project, (writer) => {
     checkReturnable(project, requireTask(writer.ledger, id));
     const verdict = task.status !== "wip" && review && `${verdictLabel(review)}: ${review.summary}`;
     const why = projectRedactor(project)([text, verdict].filter(Boolean).join("\n\n"));
     const entry = { id: entryId, time: timestamp(), from: project.actor.name, kind: "rework", text: why } as const;
     if (why) appendToThread(writer, task, entry);
     writer.patch(id, { status: "wip", reason: null });
+    return writer.ledger;
   });
+  // The words that unblock a task answer what its worker had asked.
+  if (text && task.status === "blocked")
+    for (const asked of questionsAbout(project, task)) closeQuestion(project, asked);
+  return ledger;
 }
 
-/** Returns a task to its worker with the failing output. With no room, it waits at the head of the queue. */
-export async function rework(project: Project, request: ReworkRequest): Promise<Placed & { round: number }> {
+function checkNotAtWork(project: Project, task: Task, text: string | undefined): void {
+  const { id, status } = task;
+  const record = seatOfTask(project, id);
+  const busy = status === "wip" && record && !record.launcher && hasLiveAgent(project, record);
+  if (!busy || queuedEntry(project, id) || (text && listeningAgent(project, task))) return;
+  const fix = `Wait for its report with team wait ${id}, or end it first: team stop ${record.seat}`;
+  refuse("already-running", `${record.seat} is working on ${id} already.`, fix);
+}
+
+async function withTask<T>(project: Project, id: string, work: (task: Task) => Promise<T>): Promise<T> {
   authorize(project, "judge");
-  checkSize("message", Buffer.byteLength(request.text ?? ""));
   await requireBaseCheckout(project);
   return withCrewLock(project, async () => {
     await settle(project);
-    const task = await readTask(project, request.id);
-    const { id } = task;
-    checkReturnable(project, task);
-    const record = seatOfTask(project, id);
-    const busy = task.status === "wip" && record && !record.launcher && hasLiveAgent(project, record);
-    if (busy && !queuedEntry(project, id) && !(request.text && listeningAgent(project, task))) {
-      const fix = `Wait for its report with team wait ${id}, or end it first: team stop ${record.seat}`;
-      refuse("already-running", `${record.seat} is working on ${id} already.`, fix);
-    }
-    await sendBack(project, task, request);
-    const ledger = await readLedger(project);
-    const placed = await placeWork(project, ledger, requireTask(ledger, id), {}, true);
-    return { ...placed, round: readWork(project, id).rounds.length };
+    return work(await readTask(project, id));
   });
+}
+
+async function returnTask(project: Project, task: Task, request: ReworkRequest): Promise<Placed> {
+  const ledger = await sendBack(project, task, request);
+  return placeWork(project, ledger, requireTask(ledger, task.id), {}, true);
+}
+
+/** Returns a task to its worker with the failing output. With no room, it waits at the head of the queue. */
+export function rework(project: Project, request: ReworkRequest): Promise<Placed & { round: number }> {
+  checkSize("message", Buffer.byteLength(request.text ?? ""));
+  return withTask(project, request.id, async (task) => {
+    checkReturnable(project, task);
+    checkNotAtWork(project, task, request.text);
+    const placed = await returnTask(project, task, request);
+    return { ...placed, round: readWork(project, task.id).rounds.length };
+  });
+}
+
+/** Returns a task whose worker is blocked for want of an answer that has come by now. */
+export function returnIfAnswered(project: Project, id: string): Promise<Placed | undefined> {
+  const text = "Your question has been answered.";
+  return withTask(project, id, async (task) =>
+    isAnswered(project, task) ? returnTask(project, task, { id, text }) : undefined,
+  );
+}
+
+/** For whoever has sent a message. The message stands, whatever becomes of the task that it answers. */
+export async function goOnAfter(project: Project, { kind, task: id }: Message): Promise<Placed | undefined> {
+  if (kind !== "answer" || !id || !may(project, "judge")) return undefined;
+  try {
+    return isAnswered(project, await readTask(project, id)) ? await returnIfAnswered(project, id) : undefined;
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    project.observer.notice(`${id} cannot go on yet: ${errorText(error, " ")}`);
+    return undefined;
+  }
 }

@@ -39,6 +39,8 @@ export interface Exit {
   code: number | null;
   /** One line. */
   cause: string;
+  /** The setup command, where its failure kept the agent from starting. */
+  failedSetup?: string;
   /** The last lines of the window, redacted. */
   output: string;
   time: string;

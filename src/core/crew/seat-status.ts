@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import type { Problem } from "#system/problems.ts";
 import { elapsed, oneLine } from "#system/text.ts";
 import type { Activity } from "../harness/harness.ts";
 import { findTask, findUnreadable, type Ledger } from "../ledger/ledger.ts";
@@ -38,13 +39,18 @@ export interface SeatStatus extends Partial<Pick<SeatRecord, "purpose" | "launch
   /** The command for a person to run. */
   next?: string;
   exitCode?: number | null;
+  /** The setup command, where that is what died. */
+  failedSetup?: string;
   /** A dead agent's last lines. */
   output?: string;
   /** Set when the task's brief has gone from the ledger: the copy made at dispatch. */
   briefCopy?: string;
 }
 
-type Condition = Pick<SeatStatus, "state" | "since" | "detail" | "doing" | "next" | "exitCode" | "output">;
+type Condition = Pick<
+  SeatStatus,
+  "state" | "since" | "detail" | "doing" | "next" | "exitCode" | "failedSetup" | "output"
+>;
 
 /** Whether a task in this state needs its seat: until a verdict lets it go, or someone sets the task aside. */
 function needsSeat(project: Project, task: Task): boolean {
@@ -90,13 +96,23 @@ function endedCondition(project: Project, record: SeatRecord, exit: Exit | undef
   if (record.stopped) return { state: "stopped", since, detail: `by team ${record.stopped}`, next };
   if (task && queuedEntry(project, task.id)) return { state: "idle", since, detail: "waits for room to go on" };
   const detail = exit?.cause ?? "its window's process was killed, or the machine restarted";
-  return { state: "dead", since, detail, next, exitCode: exit?.code ?? null, output: exit?.output ?? "" };
+  const { code: exitCode = null, failedSetup, output = "" } = exit ?? {};
+  return { state: "dead", since, detail, next, exitCode, failedSetup, output };
 }
 
 /** With the last line that says something: npm ends every failure with the path of its log. */
 export function causeOfDeath({ detail = "", output = "" }: SeatStatus): string {
   const last = output.split("\n").findLast((line) => line.trim() && !line.includes("A complete log of this run"));
   return `${detail.replace(/\.$/, "")}.${last ? ` Last line: ${oneLine(last, 120)}` : ""}`;
+}
+
+export function setupProblem(seat: SeatStatus, tasks: string): Problem {
+  const cause = causeOfDeath(seat).replace("setup", () => `\`${oneLine(seat.failedSetup ?? "", 80)}\``);
+  return {
+    code: "setup-failed",
+    message: `Setup failed, so ${tasks} cannot start: ${cause}`,
+    fix: "Mend it in the config, on the base branch or on this machine, then: team resume",
+  };
 }
 
 /** Read from files alone. The ledger should be one with the stored reports in it. */

@@ -5,6 +5,7 @@ import { pinnedRef } from "../ledger/reports.ts";
 import type { Task } from "../ledger/task.ts";
 import { idKey, sluggedName } from "../ledger/task-id.ts";
 import { baseRef, type Project } from "../project/project.ts";
+import { readRun, seatOfTask } from "./seat-record.ts";
 
 export interface BranchPlan {
   branch: string;
@@ -51,7 +52,10 @@ export async function planBranch(project: Project, ledger: Ledger, task: Task): 
   }
   const tip = tipOf(branch);
   if (!tip) return { branch, commit: pinned ?? base, base };
-  if (task.status !== "todo" || tip === base) return { branch, commit: tip, base };
+  const record = seatOfTask(project, task.id);
+  // What mends a failed setup is often a commit on the base.
+  const isUnbegun = task.status === "todo" || (record && readRun(project, record).exit?.failedSetup);
+  if (!isUnbegun || tip === base) return { branch, commit: tip, base };
   if (await isAncestor(root, tip, base)) return { branch, commit: base, base };
   observer.notice(`${branch} has commits from before, and the work goes on from them.`);
   return { branch, commit: tip, base };

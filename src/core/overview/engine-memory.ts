@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { readJson, writeJson } from "#system/files.ts";
 import type { Problem } from "#system/problems.ts";
 import { stampAt } from "#system/stat-cache.ts";
@@ -22,6 +23,8 @@ export interface Attempt {
   config: number;
   /** Set once trying again is pointless, which makes it a need. */
   problems?: Problem[];
+  /** The stamps of the files that those problems rest on, by path. */
+  causes?: Record<string, number>;
 }
 
 /** Losing it costs no more than a repeated nudge, wake or try. */
@@ -37,15 +40,31 @@ export interface Memory {
   limited: Record<string, { tries: number; at: number }>;
   /** The keys of the pending work that the PM has been told of. */
   told: string[];
+  /** When a person last started the engine, as a time id. */
+  forgiven: string;
 }
 
 export function emptyMemory(): Memory {
-  return { attempts: {}, restarts: {}, crashes: {}, nudged: {}, limited: {}, told: [] };
+  return { attempts: {}, restarts: {}, crashes: {}, nudged: {}, limited: {}, told: [], forgiven: "" };
 }
 
+/** A cause may lie in a folder that we are not allowed to enter. */
+export function causeStamp(file: string): number {
+  return existsSync(file) ? stampAt(file) : 0;
+}
+
+function stands({ causes = {} }: Attempt): boolean {
+  return Object.entries(causes).every(([file, stamp]) => causeStamp(file) === stamp);
+}
+
+/** A refusal whose cause may have been mended is left out, so it is no need any more and is tried again. */
 export function readMemory(project: Project): Memory {
   try {
-    return { ...emptyMemory(), ...readJson<Memory>(pulseFolder(project, "memory.json")) };
+    const memory = { ...emptyMemory(), ...readJson<Memory>(pulseFolder(project, "memory.json")) };
+    return {
+      ...memory,
+      attempts: Object.fromEntries(Object.entries(memory.attempts).filter(([, one]) => stands(one))),
+    };
   } catch {
     // It is written without waiting for the disk, so a power cut may leave it empty.
     return emptyMemory();

@@ -16,6 +16,8 @@ export type NeedKind =
   /** An OAuth client asks for a seat. */
   | "sign-in"
   | "dialog"
+  /** It failed before an agent could start. */
+  | "setup"
   | "dead"
   | "stalled"
   | "stopped"
@@ -47,6 +49,8 @@ export interface Need {
   signIn?: SignIn;
   /** One line. */
   message: string;
+  /** The last lines of what failed. */
+  output?: string;
   /** The command to run, or advice that ends with it. */
   next: string;
   /** How many open tasks wait behind it. */

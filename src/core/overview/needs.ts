@@ -8,15 +8,19 @@ import { meetingNeeds } from "./meeting-needs.ts";
 import { isDecision, type Need, type Unranked } from "./need.ts";
 import { seatNeeds } from "./seat-needs.ts";
 import type { Snapshot } from "./snapshot.ts";
-import { stillRefused, taskNeed } from "./task-needs.ts";
+import { awaitsAnswer, stillRefused, taskNeed } from "./task-needs.ts";
 
-function questionNeeds({ questions }: Snapshot): Unranked[] {
-  return questions.map(({ id, from, to, task, text, time }) => ({
-    ...{ key: `question:${id}`, kind: "question", question: id, seat: from, task, since: time },
-    for: to === "owner" ? "owner" : "pm",
-    message: `${from} asks ${to}${task ? ` about ${task}` : ""}: ${oneLine(text, 300)}`,
-    next: `team say ${from} --reply-to ${id} "…"`,
-  }));
+function questionNeeds(snapshot: Snapshot): Unranked[] {
+  return snapshot.questions.map(({ id, from, to, task, text, time }) => {
+    const about = task && findTask(snapshot.ledger, task);
+    const blocker = about && awaitsAnswer(snapshot, about) ? ` Until then it is blocked: ${about.reason}` : "";
+    return {
+      ...{ key: `question:${id}`, kind: "question", question: id, seat: from, task, since: time },
+      for: to === "owner" ? "owner" : "pm",
+      message: `${from} asks ${to}${task ? ` about ${task}` : ""}: ${oneLine(text, 300)}${blocker}`,
+      next: `team say ${from} --reply-to ${id} "…"`,
+    };
+  });
 }
 
 /** The client's own name is a stranger's text, and stays out of a message that the PM may read. */

@@ -10,6 +10,7 @@ import { AUTOMATION } from "../project/seats.ts";
 import { lastHour } from "./engine-memory.ts";
 import type { Unranked } from "./need.ts";
 import { latestReading } from "./readings.ts";
+import { setupNeed } from "./setup-need.ts";
 import { isQueued, isTended, isUp, type Snapshot, workerOf } from "./snapshot.ts";
 
 /** Mail that is on its way to an idle agent is given this many times `limits.idle` to arrive. */
@@ -78,7 +79,7 @@ function seatNeed(snapshot: Snapshot, seat: SeatStatus): Unranked | undefined {
   if (state === "needs-you") return need("dialog", `waits for you: ${detail}`);
   // A PM that is a plain program may well wait in silence.
   if (state === "stalled" && (name !== "pm" || seat.interactive)) return need("stalled", `is stalled: ${detail}.`);
-  if (!task) return undefined;
+  if (!task || seat.failedSetup) return undefined;
   if (state === "stopped" && !(seat.stopped === "down" && snapshot.run.running)) {
     return need("stopped", `was stopped ${detail}.`);
   }
@@ -119,6 +120,11 @@ export function seatNeeds(snapshot: Snapshot): Unranked[] {
       const message = `${id} is wip, and no worker has it.`;
       return { key: `dead:${id}`, kind: "dead", task: id, message, next: `team resume ${id}` };
     });
-  const needs = [...snapshot.seats.map((seat) => seatNeed(snapshot, seat)), pmNeed(snapshot), ...unseated];
+  const needs = [
+    setupNeed(snapshot),
+    ...snapshot.seats.map((seat) => seatNeed(snapshot, seat)),
+    pmNeed(snapshot),
+    ...unseated,
+  ];
   return needs.filter((need) => need !== undefined);
 }

@@ -1,4 +1,5 @@
 import { oneLine } from "#system/text.ts";
+import { blockingReport, isAnswered } from "../crew/answers.ts";
 import { readReport } from "../ledger/reports.ts";
 import { mayLand, type Review, verdictLabel } from "../ledger/reviews.ts";
 import type { Task } from "../ledger/task.ts";
@@ -67,9 +68,16 @@ function verdictNeed(snapshot: Snapshot, task: Task, review: Review): Unranked |
   return { ...hold, for: snapshot.project.config.reviewer === "owner" ? "owner" : "pm" };
 }
 
+/** Its question is the need then, since the answer unblocks it. */
+export function awaitsAnswer({ project, questions }: Snapshot, task: Task): boolean {
+  const hasAsked = questions.some(({ from, task: id = "" }) => from === task.agent && sameId(id, task.id));
+  return hasAsked && blockingReport(project, task) !== undefined;
+}
+
 export function taskNeed(snapshot: Snapshot, task: Task): Unranked | undefined {
   const { id, status, reason, branch } = task;
   if (status === "blocked") {
+    if (awaitsAnswer(snapshot, task) || (isTended(snapshot) && isAnswered(snapshot.project, task))) return undefined;
     return {
       ...{ key: `blocked:${id}:${reason ?? ""}`, kind: "blocked", task: id },
       message: `${id} is blocked${reason ? `: ${oneLine(reason, 300)}` : "."}`,

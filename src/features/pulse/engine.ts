@@ -11,6 +11,7 @@ import { errorMessage, problemText, refuse } from "#system/problems.ts";
 import { mayBeAlive, type ProcessId } from "#system/processes.ts";
 import { MINUTE } from "#system/time.ts";
 import { Alarm } from "./alarm.ts";
+import { withCauses } from "./causes.ts";
 import { DUTIES, Rota } from "./duties.ts";
 import type { EngineEvent, News } from "./events.ts";
 import { engineMark, Job } from "./job.ts";
@@ -124,9 +125,9 @@ export class Engine {
   async #turn(): Promise<number | undefined> {
     const project = await reopenProject(this.#project);
     this.#project = project;
-    if (this.#lessons.length > 0) {
+    if (this.#last && this.#lessons.length > 0) {
       const memory = this.#lessons.reduce((known, learn) => learn(known), readMemory(project));
-      writeMemory(project, memory);
+      writeMemory(project, withCauses(this.#last.snapshot, memory));
       this.#lessons = [];
     }
     this.#jobs = this.#jobs.filter(({ actions }) => actions.length > 0);

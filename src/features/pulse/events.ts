@@ -1,4 +1,5 @@
 import type { Verdict } from "#core/ledger/reviews.ts";
+import type { NeedKind } from "#core/overview/need.ts";
 
 export interface EngineEvent {
   kind:
@@ -7,7 +8,6 @@ export interface EngineEvent {
     | "reported"
     | "verdict"
     | "sent-back"
-    | "blocked"
     | "resumed"
     | "read"
     | "landed"
@@ -21,6 +21,7 @@ export interface EngineEvent {
   task?: string;
   seat?: string;
   verdict?: Verdict;
+  need?: NeedKind;
   /** The command that a need calls for. */
   next?: string;
   time: string;

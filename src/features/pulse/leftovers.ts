@@ -46,7 +46,8 @@ export function leftoversOf(seen: Snapshot, ids: readonly string[] | undefined):
   const ahead = new Set(walkDependencies(ledger, tasks).order.map(({ id }) => idKey(id)));
   const needs = needsOf(snapshot).filter(({ task }) => !ids || !task || ahead.has(idKey(task)));
   if (needs.some(({ kind }) => kind === "no-base")) return needs;
-  const named = new Set(needs.map(({ task }) => idKey(task ?? "")));
+  const unready = snapshot.seats.filter(({ failedSetup }) => failedSetup);
+  const named = new Set([...needs, ...unready].map(({ task }) => idKey(task ?? "")));
   const accounted = new Set([...named, ...tasks.map(({ id }) => idKey(id))]);
   const rest = tasks.filter(
     (task) => !named.has(idKey(task.id)) && !unmetDependencies(ledger, task).some((id) => accounted.has(idKey(id))),
@@ -55,6 +56,7 @@ export function leftoversOf(seen: Snapshot, ids: readonly string[] | undefined):
     const why = whyLeft(snapshot, task);
     return why ? [{ key: `left:${task.id}`, kind: "left", task: task.id, ...why }] : [];
   });
-  const crowded = rest.filter(({ id }) => !others.some(({ task }) => task === id));
+  // Tasks that wait for a seat whose setup has failed are counted in that need.
+  const crowded = unready.length > 0 ? [] : rest.filter(({ id }) => !others.some(({ task }) => task === id));
   return [...ranked(snapshot, [...needs, ...others]), ...ranked(snapshot, roomNeed(snapshot, crowded))];
 }

@@ -1,4 +1,6 @@
 import { join } from "node:path";
+import type { Need } from "#core/overview/need.ts";
+import { needsOf } from "#core/overview/needs.ts";
 import { readSnapshot, type Snapshot } from "#core/overview/snapshot.ts";
 import { type Status, statusOf } from "#core/overview/status.ts";
 import { baseRef, type Project } from "#core/project/project.ts";
@@ -27,6 +29,12 @@ export interface Brief {
   tellsPm?: boolean;
 }
 
+/** A dead worker whose task is about to be blocked is no news, since the block will be. */
+function unattended(needs: Need[], state: State): Need[] {
+  const moving = needs.some(({ kind }) => kind === "dead") ? plan(state).moving : undefined;
+  return needs.filter(({ kind, task = "" }) => kind !== "dead" || !moving?.has(task));
+}
+
 /** Reads and plans, and changes nothing. */
 export class Lookout {
   readonly #brief: Brief;
@@ -39,19 +47,19 @@ export class Lookout {
 
   async look(project: Project, busy: Action[], amend = (snapshot: Snapshot) => snapshot): Promise<Look> {
     const snapshot = amend(await readSnapshot(project));
-    const status = statusOf(snapshot);
     const before = this.#seen;
     this.#seen = new Map();
     const firstSeen = (key: string): number => {
       this.#seen.set(key, before.get(key) ?? snapshot.now);
       return this.#seen.get(key) as number;
     };
+    const read = await readState(snapshot, { ...this.#brief, base: await this.#baseTip(project), busy, firstSeen });
+    const status = statusOf(snapshot, unattended(needsOf(snapshot), read));
     const pmWork = pmWorkOf(status, this.#brief);
     if (!snapshot.pulse.running) pmWork.chores = [];
     const tendsPm = snapshot.pulse.running || this.#brief.tellsPm;
     const pm = tendsPm ? pmStateOf(snapshot, status, pmWork, firstSeen) : undefined;
-    const read = await readState(snapshot, { ...this.#brief, base: await this.#baseTip(project), busy, pm, firstSeen });
-    const state = { ...read, memory: pruned(read) };
+    const state = { ...read, pm, memory: pruned({ ...read, pm }) };
     return { snapshot, status, pmWork, state, plan: plan(state) };
   }
 

@@ -12,6 +12,8 @@ export function newsBetween(before: Look | undefined, { state, status }: Look): 
     ...reports.map(({ id }): News => ({ kind: "reported", task: id, text: `${id} is reported.` })),
     ...status.needs
       .filter(({ key }) => !knownNeeds.has(key))
-      .map(({ task, seat, message, next }): News => ({ kind: "need", task, seat, text: message, next })),
+      .map(
+        ({ kind, task, seat, message, next }): News => ({ kind: "need", need: kind, task, seat, text: message, next }),
+      ),
   ];
 }

@@ -46,7 +46,8 @@ async function unqueue(project: Project, id: string, tell: Tell): Promise<Outcom
 async function resumeWorker(project: Project, id: string, tell: Tell): Promise<Outcome> {
   const record = seatOfTask(project, id);
   if (record?.stopped === "stop") return {};
-  const cause = record && !record.stopped && (readRun(project, record).exit?.cause ?? "was killed");
+  const exit = record && readRun(project, record).exit;
+  const cause = record && !record.stopped && !exit?.failedSetup && (exit?.cause ?? "was killed");
   const { resumed, problems } = await (await import("#core/crew/resume.ts")).resume(project, id);
   const placed = resumed.find(({ task }) => task.id === id);
   const words = cause ? `lost its worker (${cause.replace(/\.$/, "")}), and goes on with` : "goes on with";
@@ -63,7 +64,8 @@ function whyBlocked(project: Project, task: Task, seat: SeatStatus | undefined):
   return `Still ${verdictLabel(review)} after ${rounds} of rework: ${review.summary}`;
 }
 
-async function block(project: Project, id: string, seat: string | undefined, tell: Tell): Promise<Outcome> {
+/** It tells nothing, since a blocked task is a need. */
+async function block(project: Project, id: string, seat: string | undefined): Promise<Outcome> {
   const { projectRedactor } = await import("#core/project/local-files.ts");
   const blocked = await withCrewLock(project, () =>
     writeLedger(project, (writer) => {
@@ -74,7 +76,6 @@ async function block(project: Project, id: string, seat: string | undefined, tel
   );
   if (!blocked) return {};
   await (await import("#core/crew/release.ts")).releaseSeat(project, id);
-  tell({ kind: "blocked", task: id, text: `${id} is blocked: ${blocked.reason}` });
   return { progress: true };
 }
 
@@ -127,6 +128,10 @@ export async function perform(project: Project, action: Work, tell: Tell): Promi
     }
     case "unqueue":
       return unqueue(project, action.task, tell);
+    case "unblock": {
+      const placed = await (await import("#core/crew/rework.ts")).returnIfAnswered(project, action.task);
+      return placed ? tellPlaced(tell, "resumed", placed, "has its answer, and goes on with") : { progress: true };
+    }
     case "rework": {
       const placed = await (await import("#core/crew/rework.ts")).rework(project, { id: action.task, automatic: true });
       return tellPlaced(
@@ -142,7 +147,7 @@ export async function perform(project: Project, action: Work, tell: Tell): Promi
     case "resume":
       return resumeWorker(project, action.task, tell);
     case "block":
-      return block(project, action.task, action.seat, tell);
+      return block(project, action.task, action.seat);
     case "start-pm":
       return startPm(project, tell);
     case "review":

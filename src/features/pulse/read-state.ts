@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { isAnswered } from "#core/crew/answers.ts";
 import { stillWaits } from "#core/crew/queue.ts";
 import { wantOf } from "#core/crew/room-reading.ts";
 import type { SeatStatus } from "#core/crew/seat-status.ts";
@@ -13,6 +14,7 @@ import { isListening, unreadMail } from "#core/mail/mailbox.ts";
 import { configStamp } from "#core/overview/engine-memory.ts";
 import { latestReading } from "#core/overview/readings.ts";
 import { idlenessOf, isUnseated } from "#core/overview/seat-needs.ts";
+import { isSetupOwed } from "#core/overview/setup-need.ts";
 import { hasStoredReport, type Snapshot, workerOf } from "#core/overview/snapshot.ts";
 import { reviewerFor } from "#core/overview/task-needs.ts";
 import { deliversReport } from "#core/project/playbooks.ts";
@@ -25,7 +27,7 @@ import { isAlive, type ProcessId } from "#system/processes.ts";
 import { isOurs } from "./messages.ts";
 import type { AgentState, State, TaskState, VerdictState } from "./plan/state.ts";
 
-export interface Standpoint extends Pick<State, "mode" | "busy" | "pm"> {
+export interface Standpoint extends Pick<State, "mode" | "busy"> {
   /** The tasks that a run drives. Without it, all. */
   ids?: readonly string[];
   /** The base's tip. */
@@ -69,10 +71,13 @@ function agentOf({ config }: Project, seats: string[], { status }: Task, name: s
   return Object.hasOwn(config.agents, seat) ? "local" : "guest";
 }
 
-function lossOf(snapshot: Snapshot, task: Task): TaskState["lost"] {
+function lossOf(snapshot: Snapshot, task: Task, base: string): TaskState["lost"] {
   if (task.status !== "wip") return undefined;
   const seat = workerOf(snapshot, task);
   if (seat?.state === "stopped" && seat.stopped === "down") return "down";
+  if (seat?.failedSetup) {
+    return isSetupOwed(snapshot, seat) || readWork(snapshot.project, task.id).base !== base ? "setup" : undefined;
+  }
   return seat?.state === "dead" || isUnseated(snapshot, task) ? "dead" : undefined;
 }
 
@@ -97,7 +102,7 @@ async function taskStates(snapshot: Snapshot, { mode, ids, base }: Standpoint, c
     const report = status === "review" ? readReport(project, id)?.id : undefined;
     const rules = review ? await currentRules(project, task) : "";
     const agent = agentOf(project, seats, task, queue[at]?.seat ?? task.agent);
-    const lost = at < 0 ? lossOf(snapshot, task) : undefined;
+    const lost = at < 0 ? lossOf(snapshot, task, base) : undefined;
     const needsSeat = at >= 0 || lost || status === "todo" || review?.verdict === "FAIL";
     states.push({
       ...{ id, status, driven, report, agent, lost },
@@ -106,6 +111,7 @@ async function taskStates(snapshot: Snapshot, { mode, ids, base }: Standpoint, c
       want: needsSeat && agent !== "guest" ? wantOf(project, task, queue[at]) : undefined,
       queued: at < 0 ? undefined : at,
       reportOnly: deliversReport(project, task),
+      answered: isAnswered(project, task),
       unasked: snapshot.unasked.has(id),
       unapplied: hasStoredReport(snapshot, task),
       verdict: review && verdictState(snapshot, task, review, base, rules),
@@ -140,11 +146,11 @@ function remainsOfLanding(project: Project): string[] {
 /** The snapshot in the planner's terms. */
 export async function readState(snapshot: Snapshot, standpoint: Standpoint): Promise<State> {
   const { project, now, room, memory, baseCheckedOut, stored } = snapshot;
-  const { mode, busy, pm } = standpoint;
+  const { mode, busy } = standpoint;
   const config = configStamp(project);
   const stamp = [...stored.map(({ id }) => id), ...(landingProcess(project) ? [] : remainsOfLanding(project))];
   return {
-    ...{ now, mode, busy, pm, room, memory, baseCheckedOut, config: project.config, configStamp: config },
+    ...{ now, mode, busy, room, memory, baseCheckedOut, config: project.config, configStamp: config },
     standby: snapshot.standby !== null,
     tasks: await taskStates(snapshot, standpoint, config),
     agents: [snapshot.pm, ...snapshot.seats].flatMap((seat) =>

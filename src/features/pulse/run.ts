@@ -8,6 +8,7 @@ import { readSnapshot } from "#core/overview/snapshot.ts";
 import { registerProcess } from "#core/project/processes.ts";
 import { type Project, requireBaseCheckout } from "#core/project/project.ts";
 import { authorize } from "#core/project/rights.ts";
+import { timeId } from "#system/ids.ts";
 import { type Release, tryLock } from "#system/lock.ts";
 import { refuse } from "#system/problems.ts";
 import { thisProcess } from "#system/processes.ts";
@@ -46,7 +47,7 @@ const TROUBLE_PATIENCE_MS = 5000;
 
 /** Whoever starts the engine by hand may have mended what it gave up on. */
 export function forgiven(memory: Memory): Memory {
-  return { ...memory, attempts: {}, restarts: {}, crashes: {} };
+  return { ...memory, attempts: {}, restarts: {}, crashes: {}, forgiven: timeId() };
 }
 
 export async function checkRunnable(project: Project, ids: readonly string[] = []): Promise<void> {

@@ -9,6 +9,7 @@ import { reading, wantsJson } from "../action.ts";
 import { seconds, textOf } from "../arguments.ts";
 import { beginAttempt } from "../attempt.ts";
 import { type Answer, changed, columns, indented, localTime, next, paint, printAnswer } from "../output.ts";
+import { placedJson, placedText } from "../placed-text.ts";
 import { stdoutDelivered } from "../stdout.ts";
 
 interface WaitOptions {
@@ -47,7 +48,14 @@ async function say(project: Project, to: string, words: string[], options: { rep
   if (replyTo && !sent.some(({ message }) => message.kind === "answer")) {
     project.observer.notice(`${replyTo} is not an open question from ${to}, so this closes none.`);
   }
-  return sentAnswer(sent);
+  const answer = sentAnswer(sent);
+  const reply = sent.find(({ message }) => message.kind === "answer" && message.task);
+  const placed = reply && (await (await import("#core/crew/rework.ts")).goOnAfter(project, reply.message));
+  if (!placed) return answer;
+  return {
+    json: { ...answer.json, returned: placedJson(placed) },
+    text: `${answer.text}\n${placedText(placed, "Returned")}`,
+  };
 }
 
 async function ask(

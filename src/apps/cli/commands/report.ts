@@ -34,7 +34,7 @@ async function report(project: Project, id: string | undefined, options: ReportR
 }
 
 async function wait(project: Project, id: string, { timeout }: { timeout?: number }): Promise<Answer> {
-  const { waitForTask } = await import("#core/crew/wait.ts");
+  const { waitForTask } = await import("#core/overview/wait.ts");
   const { task, seat, problem } = await waitForTask(project, id, { timeoutMs: timeout });
   if (problem) return { ok: false, json: { task, seat, problems: [problem] }, text: formatProblem(problem) };
   const reported = `${task.id} is reported.\n${next(nextStep(project, task))}`;

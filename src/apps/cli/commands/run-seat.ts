@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { runSeat } from "#core/crew/runner.ts";
+import { runSeat } from "#core/crew/runner/runner.ts";
 import { TERMINAL_OBSERVER } from "../progress.ts";
 
 export function register(program: Command): void {

@@ -26,10 +26,11 @@ async function run(
   const judged = new Set<string | undefined>();
   const needed = new Set<string>();
   const onEvent = (event: EngineEvent): void => {
-    if (event.kind === "verdict" || event.kind === "blocked" || event.kind === "pull-request") judged.add(event.task);
+    if (event.kind === "verdict" || event.kind === "pull-request") judged.add(event.task);
     if (event.kind === "reported" || event.kind === "sent-back") judged.delete(event.task);
     // The summary lists every need, so a need that only repeats a verdict is not printed twice on the way.
-    if (event.kind === "woke" || (event.kind === "need" && event.task && judged.has(event.task))) return;
+    if (event.kind === "woke" || (event.need && event.need !== "blocked" && event.task && judged.has(event.task)))
+      return;
     // A look can also find the need before the job that caused it has told of it.
     const words = oneLine(event.text, 200);
     if (event.kind !== "need" && needed.delete(words)) return;

@@ -32,5 +32,5 @@ export function plan(state: State): Plan {
   const inHand = [...state.busy, ...actions].some((action) => isCrew(action) || isMail(action));
   const landing = state.busy.some(({ kind }) => kind === "merge");
   const finished = !repairing && !inHand && !landing && !state.tasks.some(({ id, driven }) => driven && canMove(id));
-  return { actions, wakeAt, finished };
+  return { actions, wakeAt, moving, finished };
 }

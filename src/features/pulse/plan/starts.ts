@@ -62,6 +62,9 @@ function planEvictions(draft: Draft, capped: TaskState[]): void {
 export function planStarts(draft: Draft): void {
   const { tasks } = draft.state;
   const capped = planResumes(draft);
+  for (const task of tasks) {
+    if (task.answered && draft.mayTry("unblock", task)) draft.add({ kind: "unblock", task: task.id });
+  }
   const queue = tasks.filter(({ queued }) => queued !== undefined).sort((a, b) => Number(a.queued) - Number(b.queued));
   const fresh = tasks.filter(
     ({ status, driven, queued, agent }) => status === "todo" && driven && queued === undefined && agent !== "none",

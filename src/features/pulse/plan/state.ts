@@ -21,6 +21,8 @@ export interface VerdictState {
   reviewer?: string;
 }
 
+type Loss = "dead" | "down" | "setup";
+
 export interface TaskState {
   id: string;
   status: Status;
@@ -44,8 +46,10 @@ export interface TaskState {
   /** Its commit is a guest's, and neither the PM nor the owner has asked for it. */
   unasked?: boolean;
   verdict?: VerdictState;
-  /** It is `wip` and has no agent, for a reason other than `team stop`. */
-  lost?: "dead" | "down";
+  /** It is blocked by a question, which has its answer by now. */
+  answered?: boolean;
+  /** It is `wip` and has no agent, for a reason other than `team stop`. A failed setup counts once it could end otherwise. */
+  lost?: Loss;
   /** An agent reads its change. Nobody waits for the opinion of an orphan. */
   reader?: { seat: string; orphan: boolean };
 }
@@ -102,8 +106,8 @@ export interface State {
 export type CrewAction =
   | { kind: "settle" | "start-pm" }
   | { kind: "dispatch"; task: string; seat?: string }
-  | { kind: "unqueue" | "rework" | "release"; task: string }
-  | { kind: "resume"; task: string; why: "dead" | "down" }
+  | { kind: "unqueue" | "unblock" | "rework" | "release"; task: string }
+  | { kind: "resume"; task: string; why: Loss }
   | { kind: "block"; task: string; why: "rounds" | "crashes"; seat?: string };
 
 /** Each of these can take as long as the gates, or an agent. */
@@ -123,6 +127,8 @@ export interface Plan {
   actions: Action[];
   /** When the plan will differ even if nothing else changes. */
   wakeAt?: number;
+  /** The tasks that will get further without a person. */
+  moving: Set<string>;
   /** No task that a run drives can move without a person. */
   finished: boolean;
 }

@@ -1,17 +1,20 @@
 import { lockHolder } from "#system/lock.ts";
-import { isWriteDenied, type Problem } from "#system/problems.ts";
+import type { Problem } from "#system/problems.ts";
 import { elapsed } from "#system/text.ts";
 import { type WaitOptions, waitFor } from "#system/watch.ts";
+import { queuedEntry } from "../crew/queue.ts";
+import { localSeat } from "../crew/room-reading.ts";
+import { crewLock, seatFolder, seatOfTask } from "../crew/seat-record.ts";
+import { type SeatStatus, seatStatus, setupProblem } from "../crew/seat-status.ts";
+import { settle } from "../crew/settle.ts";
 import { ledgerOf, readTask } from "../ledger/ledger.ts";
 import type { Task } from "../ledger/task.ts";
 import { deferredFolder, listDeferred, withDeferred } from "../mail/deferred.ts";
 import { TASKS_FOLDER } from "../project/ledger-paths.ts";
 import { ledgerPath, type Project } from "../project/project.ts";
-import { queuedEntry } from "./queue.ts";
-import { localSeat } from "./room-reading.ts";
-import { crewLock, seatFolder, seatOfTask } from "./seat-record.ts";
-import { type SeatStatus, seatStatus } from "./seat-status.ts";
-import { settle } from "./settle.ts";
+
+/** How long a standstill must last, since a script's next command may be what ends it. */
+const PATIENCE_MS = 5000;
 
 export interface Waited {
   task: Task;
@@ -39,6 +42,10 @@ function problemOf(project: Project, task: Task, seat: SeatStatus | undefined): 
   const fix = `Start it again: team resume ${id}`;
   if (seat?.state === "dead" || seat?.state === "stopped") {
     const output = seat.output ? `\nIts last output:\n${seat.output}` : "";
+    if (seat.failedSetup) {
+      const problem = setupProblem({ ...seat, output: "" }, id);
+      return { ...problem, message: problem.message + output };
+    }
     return {
       code: seat.state,
       message: `The worker of ${id}, ${seat.name}, is ${seat.state}: ${seat.detail}${output}`,
@@ -53,14 +60,6 @@ function isReported({ status }: Task): boolean {
   return status === "review" || status === "done";
 }
 
-/** Nothing else may be running to give a queued task its turn. */
-async function takeTurn(project: Project, id: string): Promise<void> {
-  if (!queuedEntry(project, id)) return;
-  await (await import("./place-work.ts")).startQueued(project).catch((error) => {
-    if (!isWriteDenied(error)) throw error;
-  });
-}
-
 /** Waits until a task is reported or done, or until it is clear that it will not be. */
 export async function waitForTask(
   project: Project,
@@ -73,14 +72,18 @@ export async function waitForTask(
     observer.notice(`${id} is not started. Start it: team dispatch ${id}`);
   let told: string | undefined;
   let toldQueued = false;
+  let stuckSince: number | undefined;
   const check = async (): Promise<Waited | undefined> => {
     await settle(project);
-    await takeTurn(project, id);
+    const standstill = queuedEntry(project, id) && (await (await import("./standstill.ts")).tendQueue(project, id));
+    stuckSince = standstill ? (stuckSince ?? Date.now()) : undefined;
     const seen = await look(project, id);
     const { task, seat, problem } = seen;
     if (isReported(task) || (problem && task.status !== "wip")) return seen;
+    const patience = Math.min(PATIENCE_MS, project.config.limits.idle);
+    if (standstill && stuckSince && Date.now() - stuckSince > patience) return { ...seen, problem: standstill };
     if (!toldQueued && !seat && queuedEntry(project, id)) {
-      observer.notice(`${id} is queued, and may wait for another task's review. See what holds it up: team status`);
+      observer.notice(`${id} is queued. See what it waits for: team status`);
       toldQueued = true;
     }
     if (seat?.pid && seat.next && seat.state !== told)
