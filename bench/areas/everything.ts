@@ -1,52 +1,28 @@
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { join } from "node:path";
 import { timeIdAt } from "../../src/system/ids.ts";
 import { serveBoard } from "../../test/support/board.ts";
-import { addGuest, overHttp } from "../../test/support/hub.ts";
-import type { Files, Sandbox } from "../../test/support/sandbox.ts";
+import { addGuest, fakeCloudflared } from "../../test/support/hub.ts";
+import { type Files, type Sandbox, TEAM } from "../../test/support/sandbox.ts";
+import { timeCommands, timeFirstRuns } from "../everything/commands.ts";
+import { timeRoutes } from "../everything/routes.ts";
+import { type Answer, Stopwatch } from "../everything/stopwatch.ts";
+import { timeTools } from "../everything/tools.ts";
 import type { Bench } from "../frame.ts";
 import { teamLedger } from "../ledgers.ts";
 import { sourceFiles } from "../projects.ts";
 
 // One pass over the commands, MCP tools and HTTP routes, on a small project and a large one, to find what grows.
 
-const SMALL = { tasks: 100, files: 100, commits: 10, messages: 100 };
-const LARGE = { tasks: 10_000, files: 20_000, commits: 5000, messages: 100_000 };
+export const SMALL = { tasks: 100, files: 100, commits: 10, messages: 100 };
+export const LARGE = { tasks: 10_000, files: 20_000, commits: 5000, messages: 100_000 };
 
 const WORKER = 'echo "$RANDOM" >> "$TEAM_TASK.txt"; git add "$TEAM_TASK.txt"; git commit -qm Work';
 
-/** A `?` marks a command that may exit 1 here, as `audit` does on made-up evidence. */
-const COMMANDS = `version | ?doctor | config get | config set limits.rework 2 | init --yes | playbooks | gc | restore | completion bash
-  task X --title Work --accept true | set X --priority high | note X Noted | decide Yes --why Because | show X | board | commit
-  dispatch X | wait X | peek dev | review X | rework X Again | wait X | merge X | show X --diff | audit --replay X | ?audit | revert X
-  task Y --title Think | close Y --reason Thought | task Z --title Run | run Z --dry-run | run Z | reconcile
-  status | digest | standby on | standby off | pulse status | stop dev | say dev Hello | ask pm Why | inbox --as pm --ack
-  context set goal Ship | context get | meeting list | schedule list | hub status | hub agents | hub rotate scout | down`;
-
-const TOOLS: [string, object?][] = [
-  ["hub_whoami"],
-  ["hub_team"],
-  ["hub_status", { state: "working", text: "Busy" }],
-  ["hub_context_set", { key: "goal", text: "Ship" }],
-  ["hub_context_get"],
-  ["hub_send", { to: "boss", text: "Hello" }],
-  ["hub_wait"],
-  ["hub_inbox", { last: 20 }],
-  ["hub_task_list"],
-  ["hub_task_show", { id: "T1" }],
-  ["hub_task_note", { id: "T1", text: "Noted" }],
-  ["hub_task_create", { title: "More" }],
-  ["hub_overview"],
-  ["hub_settings"],
-];
-
-const VIEWS = "machine cards crew jobs needs task/Z attempts/Z log/Z diff/Z chat/pm notes hub decisions config";
-
-const ACTIONS: [string, object][] = [
-  ["create", { set: { title: "More" } }],
-  ["edit", { id: "T1", set: { priority: "low" } }],
-  ["note", { id: "T1", text: "Noted" }],
-  ["say", { to: "pm", text: "Hello" }],
-  ["decide", { text: "Yes", why: "Because" }],
-];
+const IDLER = { harness: "command", command: "sleep 600" };
 
 /** Acknowledged mail between the owner and the PM, a message every five minutes. */
 function messageFiles(amount: number): Files {
@@ -66,8 +42,12 @@ function messageFiles(amount: number): Files {
   return files;
 }
 
-async function projectOf(bench: Bench, { tasks, files, commits, messages }: typeof LARGE): Promise<Sandbox> {
-  const seats = { agents: { dev: { harness: "command", command: WORKER } }, limits: { backlog: tasks } };
+export async function projectOf(bench: Bench, { tasks, files, commits, messages }: typeof LARGE): Promise<Sandbox> {
+  const seats = {
+    agents: { dev: { harness: "command", command: WORKER }, idler: IDLER },
+    pm: IDLER,
+    limits: { backlog: tasks },
+  };
   const box = teamLedger(bench, tasks, { gates: ["true"], ...seats });
   box.write(sourceFiles(files));
   box.git("add", "-A");
@@ -81,47 +61,53 @@ async function projectOf(bench: Bench, { tasks, files, commits, messages }: type
   return box;
 }
 
-/** Each measure's time in the second of two rounds, when caches and checkouts are warm. */
-async function timeAll(box: Sandbox): Promise<Map<string, number>> {
-  const times = new Map<string, number>();
-  const time = async (measure: string, work: () => Promise<unknown>): Promise<void> => {
-    const started = performance.now();
-    await work();
-    times.set(measure, performance.now() - started);
-  };
-  const check = (name: string, answer: { problems?: object[]; ok?: boolean }): void => {
-    if (answer.ok === false) throw new Error(`${name}: ${JSON.stringify(answer.problems)}`);
-  };
-  const boss = await addGuest(box, "boss", "--admin");
-  for (const round of [1, 2]) {
-    const numbered = (text: string): string => text.replace(/\b[XYZ]\b/g, `$&${round}`);
-    for (const line of COMMANDS.split(/\s*[|\n]\s*/)) {
-      const args = numbered(line.replace("?", "")).split(" ");
-      await time(`\`team ${line.replace("?", "")}\``, () =>
-        line.startsWith("?") ? box.team(...args) : box.ok(...args),
-      );
-    }
+/** Answers at once, in place of the speech engines and the push service. */
+async function outsideServices(): Promise<string> {
+  const server = createServer((request, response) => request.resume().on("end", () => response.end('{"text": "Hi"}')));
+  await once(server.unref().listen(0, "127.0.0.1"), "listening");
+  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+}
+
+/** What the product itself lists: its commands, less those of TeamShare, which have an area of their own, and its views and actions. */
+async function offered(board: Awaited<ReturnType<typeof serveBoard>>): Promise<string[]> {
+  const manual = readFileSync(join(TEAM, "../../docs/commands.md"), "utf8");
+  const commands = [...manual.matchAll(/^#+ `(team(?! teamshare)(?: [a-z-]+)+)/gm)].map(([, name]) => name as string);
+  const listed = ({ problems }: Answer): string[] => problems[0].fix.replace(/.*: |\.$/g, "").split(", ");
+  return [
+    ...commands.filter((name) => !commands.some((other) => other.startsWith(`${name} `))),
+    ...listed(await board.json("views/none")).map((name) => `HTTP view ${name}`),
+    ...listed(await board.act("none", {})).map((name) => `HTTP action ${name}`),
+  ];
+}
+
+/** Each call's time in the second of two rounds, when caches and checkouts are warm. */
+async function timeAll(bench: Bench, size: typeof LARGE): Promise<Map<string, number>> {
+  const box = await projectOf(bench, size);
+  const outside = await outsideServices();
+  for (const engine of ["tts", "stt"]) await box.ok("config", "set", engine, outside);
+  fakeCloudflared(box);
+  box.git("init", "-q", "../other");
+  await box.ok("init", "--yes", { cwd: "../other" });
+  const watch = new Stopwatch(box);
+  for (watch.round of [1, 2]) await timeCommands(watch);
+  const board = await watch.time("team serve", () => serveBoard(box));
+  const names = await offered(board);
+  for (watch.round of [1, 2]) {
+    names.push(...(await timeTools(watch, board.url)).map((name) => `MCP ${name}`));
+    await timeRoutes(watch, board, outside);
   }
-  const board = await serveBoard(box);
-  const agent = await overHttp(board.url, boss.token);
-  for (const _round of [1, 2]) {
-    for (const [name, input] of TOOLS)
-      await time(`MCP \`${name}\``, async () => check(name, await agent.call(name, input)));
-    for (const view of VIEWS.split(" ")) {
-      await time(`HTTP view \`${view}\``, async () =>
-        check(view, await board.json(`views/${view.replace("Z", "Z2")}`)),
-      );
-    }
-    for (const [name, input] of ACTIONS)
-      await time(`HTTP action \`${name}\``, async () => check(name, await board.act(name, input)));
-  }
-  await agent.close();
+  await box.ok("down");
+  const times = new Map([...watch.times, ...(await timeFirstRuns(bench, size))]);
+  const untimed = names.filter(
+    (name) => ![...times.keys()].some((call) => `${call.replace(",", "")} `.startsWith(`${name} `)),
+  );
+  if (untimed.length > 0) throw new Error(`These are not timed: ${untimed.join(", ")}`);
   return times;
 }
 
 export default async function everything(bench: Bench): Promise<void> {
-  const small = await timeAll(await projectOf(bench, SMALL));
-  const large = await timeAll(await projectOf(bench, LARGE));
+  const small = await timeAll(bench, SMALL);
+  const large = await timeAll(bench, LARGE);
   for (const [measure, ms] of small) {
     bench.add({ measure, result: `${ms.toFixed(0)} ms small, ${large.get(measure)?.toFixed(0)} ms large` });
   }
