@@ -4,6 +4,7 @@ import { sandbox } from "./support/sandbox.ts";
 
 const manifest = (scripts: object, more: object = {}) => JSON.stringify({ scripts, ...more });
 const tested = manifest({ test: "vitest" });
+const POETRY = "env -u VIRTUAL_ENV poetry";
 const VENV = "python3 -m venv .venv && echo '*' > .venv/.gitignore && .venv/bin/pip install -q";
 
 function detect(files: Record<string, string>) {
@@ -19,6 +20,12 @@ test.each<[string, Record<string, string>, string | undefined, string[]]>([
   ["yarn 1", { "package.json": tested, "yarn.lock": "" }, "yarn install --frozen-lockfile", ["yarn test"]],
   ["yarn 4", { "package.json": tested, "yarn.lock": "", ".yarnrc.yml": "" }, "yarn install --immutable", ["yarn test"]],
   ["bun", { "package.json": tested, "bun.lock": "" }, "bun install --frozen-lockfile", ["bun run test"]],
+  [
+    "bun's own runner",
+    { "package.json": "{}", "bun.lock": "", "a.test.ts": "" },
+    "bun install --frozen-lockfile",
+    ["bun test"],
+  ],
   [
     "the declared manager over a stray lockfile",
     { "package.json": manifest({ test: "x" }, { packageManager: "npm@11" }), "yarn.lock": "", "package-lock.json": "" },
@@ -53,9 +60,20 @@ test.each<[string, Record<string, string>, string | undefined, string[]]>([
   ],
   [
     "poetry",
-    { "pyproject.toml": "[tool.poetry]", "tests/test_a.py": "def test_a(): pass" },
-    "poetry install",
-    ["poetry run python -m pytest"],
+    {
+      "pyproject.toml": '[project]\nname = "My-app"',
+      "poetry.lock": 'name = "pytest"',
+      "src/my_app/a.py": "",
+      "tests/test_a.py": "",
+    },
+    `POETRY_VIRTUALENVS_IN_PROJECT=true ${POETRY} install --all-extras`,
+    [`${POETRY} run python -m pytest`],
+  ],
+  [
+    "poetry with no package, no lockfile and no pytest",
+    { "pyproject.toml": '[tool.poetry]\nname = "app"', "tests/test_a.py": "def test_a(): pass" },
+    expect.stringMatching(/--no-root && git clean -fq poetry.lock && .* pip install -q pytest$/),
+    [`${POETRY} run python -m pytest`],
   ],
   [
     "pip",

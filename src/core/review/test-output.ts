@@ -7,6 +7,7 @@ const PASSED = [
   /^Ran (\d+) tests? in /gm, // unittest
   /^test result: \w+\. (\d+) passed/gm, // cargo
   /^ +(\d+) passing \(/gm, // Mocha
+  /^ (\d+) pass$/gm, // Bun
   /^ *--- PASS: ()/gm, // go test -v
 ];
 

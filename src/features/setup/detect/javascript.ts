@@ -30,6 +30,8 @@ const GATE_SCRIPTS = [
 /** A script that is npm's placeholder, rewrites files or never ends cannot judge anything. */
 const NO_GATE = /no test specified|\s--(fix|write|watch(All)?)(\s|$)/;
 
+const BUN_TEST = /[._](test|spec)\.[cm]?[jt]sx?$/;
+
 const INSTALL_SCRIPTS = ["preinstall", "install", "postinstall", "prepublish", "preprepare", "prepare", "postprepare"];
 const BUILDS_NOTHING =
   /^(npx )?(husky( install)?|patch-package|simple-git-hooks|lefthook install|only-allow \w+|true)$/;
@@ -104,13 +106,16 @@ export function detectJavaScript(folder: Folder): Toolchain | undefined {
     "patches/**",
     "**/*.patch",
   ];
+  // Bun has a test runner of its own, so its projects often have no script for that.
+  const usesBunsRunner =
+    manager === "bun" && !scriptOf(manifest, "test") && folder.files.some((file) => BUN_TEST.test(file));
   return {
     name: manager,
     setup: {
       run: installCommand(folder, manager, locks.length > 0, declared),
       inputs: installBuilds(folder) ? undefined : inputs,
     },
-    gates: gatesOf(manifest, manager),
+    gates: [...gatesOf(manifest, manager), ...(usesBunsRunner ? ["bun test"] : [])],
     manifests: ["package.json", ...locks],
   };
 }

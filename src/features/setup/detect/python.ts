@@ -26,6 +26,32 @@ function pipTargets(folder: Folder, requirements: string[]): string[] {
   return [...requirements.map((file) => `-r ${file}`), ...(depends ? [extra ? `-e '.[${extra}]'` : "-e ."] : [])];
 }
 
+/** In a shell with an active environment, Poetry would install into that one and test the owner's own files. */
+const POETRY = "env -u VIRTUAL_ENV poetry";
+
+/** Poetry fails on a project that it cannot find a package for, which is how `poetry init` leaves an application. */
+function hasPackage(folder: Folder): boolean {
+  const settings = folder.read("pyproject.toml");
+  const tables = settings.split(/^(?=\[)/m).filter((table) => /^\[(project|tool\.poetry)\]/.test(table));
+  const name = /^name\s*=\s*["']([\w.-]+)/m.exec(tables.join(""))?.[1];
+  if (!name || /^(packages\s*=|\[\[tool\.poetry\.packages)/m.test(settings)) return true;
+  const module = new RegExp(`^(src/)?${name.replace(/[-_.]+/g, "[_/]")}(/|\\.py$)`, "i");
+  return folder.files.some((file) => module.test(file));
+}
+
+/** The environment is in the checkout, so that a package which a task stops declaring is gone at the next review. */
+function poetrySetup(folder: Folder, runner: string | undefined): string {
+  const locked = folder.has("poetry.lock");
+  const declared = (locked ? /^name = "pytest"/m : /(^|["'])pytest\b/m).test(
+    folder.read(locked ? "poetry.lock" : "pyproject.toml"),
+  );
+  return [
+    `POETRY_VIRTUALENVS_IN_PROJECT=true ${POETRY} install --all-extras${hasPackage(folder) ? "" : " --no-root"}`,
+    ...(locked ? [] : ["git clean -fq poetry.lock"]),
+    ...(runner === "pytest" && !declared ? [`${POETRY} run pip install -q pytest`] : []),
+  ].join(" && ");
+}
+
 export function detectPython(folder: Folder): Toolchain | undefined {
   const requirements = folder.files.filter((file) => REQUIREMENTS.test(file));
   const manifests = [...SETTINGS_FILES.filter(folder.has), ...requirements];
@@ -41,7 +67,12 @@ export function detectPython(folder: Folder): Toolchain | undefined {
     return { name: "uv", setup, gates: gates(`uv run ${python}`), manifests: [...manifests, "uv.lock"] };
   }
   if (folder.has("poetry.lock") || folder.read("pyproject.toml").includes("[tool.poetry")) {
-    return { name: "poetry", setup: { run: "poetry install" }, gates: gates("poetry run python"), manifests };
+    return {
+      name: "poetry",
+      setup: { run: poetrySetup(folder, runner) },
+      gates: gates(`${POETRY} run python`),
+      manifests,
+    };
   }
 
   const path = folder.files.some((file) => /^src\/.*\.py$/.test(file)) ? "PYTHONPATH=src " : "";
