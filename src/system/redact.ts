@@ -1,4 +1,4 @@
-import { escapeRegExp, printable } from "./text.ts";
+import { escapeRegExp, printable, withLf } from "./text.ts";
 
 export type Redactor = (text: string) => string;
 
@@ -23,7 +23,7 @@ export function createRedactor(secrets: string[], folders: Record<string, string
   const paths = Object.entries(folders).filter(([folder]) => folder.length > 1);
   paths.sort(([a], [b]) => b.length - a.length);
   return (text) => {
-    let result = printable(text.replace(/\r\n?/g, "\n"));
+    let result = printable(withLf(text));
     for (const secret of hidden) result = result.replaceAll(secret, HIDDEN);
     for (const [folder, name] of paths) {
       result = result.replace(new RegExp(`(?<![\\w.-])${escapeRegExp(folder)}(?![\\w-])`, "g"), () => name);

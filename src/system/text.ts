@@ -69,6 +69,10 @@ export function isOlderVersion(version: string, than: string): boolean {
   return version.localeCompare(than, "en", { numeric: true }) < 0;
 }
 
+export function withLf(text: string): string {
+  return text.replace(/\r\n?/g, "\n");
+}
+
 /** The line end that an edit of this text should use. */
 export function newlineOf(text: string | Buffer): string {
   return text.includes("\r\n") ? "\r\n" : "\n";

@@ -48,6 +48,7 @@ export function lineOf({ text, document }: YamlSource, path: YamlPath): number {
 function syntaxFix(line: string, code: string): string {
   if (code === "DUPLICATE_KEY") return "Keep one of the two lines.";
   if (/^(<{7}|={7}|>{7})/.test(line)) return "Resolve the merge conflict and remove its markers.";
+  if (/^\s*```/.test(line)) return "Remove the lines of the Markdown code fence.";
   if (/^\s*\t/.test(line)) return "Indent with spaces, not tabs.";
   if (/[\u00a0\u3000\uff1a]/.test(line)) return "Retype the line with a plain colon and plain spaces.";
   if (/^\s*[\w-]+:\S/.test(line)) return `Put a space after the colon: ${line.trim().replace(":", ": ")}`;

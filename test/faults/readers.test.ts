@@ -42,6 +42,21 @@ test("CR line ends and a fence around a brief are named as the cause", async () 
   expect((await box.json("board")).problems).toMatchObject([{ code: "line-ends", file: ".team/config.yaml" }]);
 });
 
+test.each([
+  ["CR line ends", Buffer.from("A=first-secret\rB=second-secret\r")],
+  ["UTF-16", Buffer.from("\ufeffA=first-secret\r\nB=second-secret\r\n", "utf16le")],
+])("the values of a .env file with %s stay out of the ledger", async (_, saved) => {
+  const box = project({ copy: [".env"] }, { "docs/team/tasks/T1.md": brief({ id: "T1", title: "One" }) });
+  box.write({ ".env": saved });
+  await box.ok("note", "T1", "first-secret, second-secret");
+  expect(box.read("docs/team/threads/T1.md")).toContain("[redacted], [redacted]");
+});
+
+test("nothing is added to a log that was saved as UTF-16", async () => {
+  const box = project({}, { "docs/team/DECISIONS.md": Buffer.from("\ufeff## D1 · Tabs\n", "utf16le") });
+  expect((await box.json("decide", "Spaces", "--why", "Habit")).problems).toMatchObject([{ code: "not-utf8" }]);
+});
+
 test("an edit to any front matter that can be read changes those fields alone", () => {
   const bits = [
     "deps:",

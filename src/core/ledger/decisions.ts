@@ -1,7 +1,7 @@
 import { readText } from "#system/files.ts";
 import { inertQuote, inline, unquote } from "#system/markdown.ts";
 import { refuse, USAGE } from "#system/problems.ts";
-import { checkSize, timestamp } from "#system/text.ts";
+import { checkSize, timestamp, withLf } from "#system/text.ts";
 import { DECISIONS_FILE } from "../project/ledger-paths.ts";
 import { projectRedactor } from "../project/local-files.ts";
 import { ledgerPath, type Project } from "../project/project.ts";
@@ -20,7 +20,7 @@ export interface Decision {
 
 /** The log's sections in Markdown, hand-written ones too, oldest first. */
 export function readDecisions(project: Project): { heading: string; by?: string; time?: string; why: string }[] {
-  const log = readText(ledgerPath(project, DECISIONS_FILE))?.replaceAll("\r\n", "\n") ?? "";
+  const log = withLf(readText(ledgerPath(project, DECISIONS_FILE)) ?? "");
   return log
     .split(/^## /m)
     .slice(1)

@@ -1,5 +1,6 @@
 import { readText } from "#system/files.ts";
 import { inertQuote, inline, unquote } from "#system/markdown.ts";
+import { withLf } from "#system/text.ts";
 import { THREADS_FOLDER } from "../project/ledger-paths.ts";
 import { ledgerPath, type Project } from "../project/project.ts";
 import type { Task } from "./task.ts";
@@ -26,7 +27,7 @@ function readThreadText(project: Project, id: string): string {
 const ENTRY = /^### (\S+) · (\S+) · (note|question|answer|rework)\s+<!-- (\S+) -->\s+((?:>.*(?:\n|$))*)/gm;
 
 export function readThread(project: Project, id: string): ThreadEntry[] {
-  return [...readThreadText(project, id).replaceAll("\r\n", "\n").matchAll(ENTRY)].map(
+  return [...withLf(readThreadText(project, id)).matchAll(ENTRY)].map(
     ([, time = "", from = "", kind, entryId = "", text = ""]) => ({
       id: entryId,
       time,

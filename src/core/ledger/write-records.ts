@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { readBytes, writeAtomic } from "#system/files.ts";
+import { refuse } from "#system/problems.ts";
 import { newlineOf } from "#system/text.ts";
 import { withLedgerLock } from "../project/ledger-lock.ts";
 import { ledgerPath, type Project, requireBaseCheckout } from "../project/project.ts";
@@ -20,6 +21,8 @@ export class RecordWriter {
   /** Adds to a log that people also edit, keeping its bytes and its kind of line end. */
   append(file: string, heading: string, text: string): void {
     const old = readBytes(ledgerPath(this.project, file));
+    // What is added to UTF-16 would be unreadable.
+    if (old?.includes(0)) refuse("not-utf8", `${file} is not UTF-8 text.`, "Save it with the UTF-8 encoding.");
     const start = old?.length ? old : Buffer.from(heading);
     const added = `${start.at(-1) === 0x0a ? "" : "\n"}${text}`.replaceAll("\n", newlineOf(start));
     writeAtomic(ledgerPath(this.project, file), Buffer.concat([start, Buffer.from(added)]));

@@ -4,6 +4,7 @@ import { basename, join, normalize } from "node:path";
 import { parseEnv } from "node:util";
 import { readText, remove } from "#system/files.ts";
 import { createRedactor, type Redactor, secretsIn } from "#system/redact.ts";
+import { printable, withLf } from "#system/text.ts";
 import { knownKeys } from "./credentials.ts";
 import type { Project } from "./project.ts";
 
@@ -25,7 +26,8 @@ function copiedSecrets(project: Project): string[] {
   return localFiles(project).flatMap((path) => {
     const file = join(project.root, path);
     if (!/^\.env|\.env$/.test(basename(path)) || !statSync(file).isFile()) return [];
-    return Object.values(parseEnv(readText(file) ?? "") as Record<string, string>);
+    // Cleaned as output is before the search, so that the values match whatever way the file was saved.
+    return Object.values(parseEnv(printable(withLf(readText(file) ?? ""))) as Record<string, string>);
   });
 }
 

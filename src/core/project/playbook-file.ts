@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { z } from "zod";
 import { listFolder, readUserFile } from "#system/files.ts";
-import { hasFrontMatter, splitFrontMatter } from "#system/front-matter.ts";
+import { checkNotDisguised, hasFrontMatter, splitFrontMatter } from "#system/front-matter.ts";
 import { inFile, problemsOf, refuse, refuseAny } from "#system/problems.ts";
 import { packagePath } from "#system/self.ts";
 import { didYouMean } from "#system/suggest.ts";
@@ -42,6 +42,7 @@ function parsePlaybook(file: string, shown: string): PlaybookSettings {
   const whole = inFile(shown, () => readUserFile(file, "config")).replace(/^\ufeff|\r(?=\n)/g, "");
   const { opening, yaml, body } = inFile(shown, () => {
     if (hasFrontMatter(whole)) return splitFrontMatter(whole);
+    checkNotDisguised(whole);
     // Taking these for prose would silently drop the gates that they ask for.
     if (/^(harness|model|gates|strong|teardown|delivers)\s*:/im.test(whole)) {
       refuse(

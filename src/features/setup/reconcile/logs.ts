@@ -1,8 +1,9 @@
+import { withLf } from "#system/text.ts";
+
 /** Joins two versions of a log of Markdown sections: theirs, then what ours has added. Gives both parts. */
 function joinSections(heading: RegExp, base: string, ours: string, theirs: string): [kept: string[], added: string[]] {
   const split = (text: string): string[] =>
-    text
-      .replaceAll("\r\n", "\n")
+    withLf(text)
       .split(heading)
       .map((section) => section.trim());
   const [[baseIntro, ...old], [ourIntro, ...our], [theirIntro, ...their]] = [split(base), split(ours), split(theirs)];
