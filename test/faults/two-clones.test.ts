@@ -42,6 +42,40 @@ test("two clones that landed tasks under the same ids are joined, with both prov
   expect([ours.exists("ours"), ours.exists("theirs")]).toEqual([true, false]);
 });
 
+test("a rebase is turned into a merge, and one that was finished by hand leaves them their records", async () => {
+  const { ours, theirs } = clones();
+  for (const [box, side] of [
+    [ours, "ours"],
+    [theirs, "theirs"],
+  ] as const) {
+    await box.ok("task", "--title", side);
+    await box.ok("note", "T1", `From ${side}`);
+    await box.ok("commit");
+  }
+  expect(() => ours.git("pull", "-q", "--rebase", theirs.root, "main")).toThrow();
+  expect((await ours.json("reconcile")).problems).toMatchObject([
+    { code: "rebasing", fix: expect.stringContaining(theirs.git("rev-parse", "--short=12", "main")) },
+  ]);
+  const thread = "docs/team/threads/T1.md";
+  ours.write({ [thread]: ours.read(thread).replace(/^([<=>])\1{6}.*\n/gm, "") });
+  ours.git("add", "-A");
+  ours.git("-c", "core.editor=true", "rebase", "--continue");
+  await ours.ok("reconcile");
+  expect(await outline(ours)).toEqual(["T1 theirs", "T2 ours"]);
+  expect(ours.read(thread)).toBe(theirs.read(thread));
+  expect(ours.read("docs/team/threads/T2.md")).toContain("From ours");
+});
+
+test("nothing acts on a task while a copy of its brief holds the same id", async () => {
+  const box = project({ gates: ["true"] });
+  await submit(box, "T1", { work: "" });
+  box.write({ [`${TASKS}/copy.md`]: brief({ id: "T1", title: "A copy" }) });
+  const commands = ["review T1", "approve T1 --reason x", "rework T1 x", "report T1", "merge T1", "revert T1"];
+  for (const refused of await Promise.all(commands.map((line) => box.json(...line.split(" "))))) {
+    expect(refused.problems).toMatchObject([{ code: "duplicate-id" }]);
+  }
+});
+
 test("after a merge that git let through, a task in review keeps its approval under the new id", async () => {
   const { ours, theirs, pull } = clones();
   theirs.commit({ [`${TASKS}/T1-theirs.md`]: brief({ id: "T1", title: "theirs" }) });

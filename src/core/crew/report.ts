@@ -4,7 +4,7 @@ import { gitOptional, isAncestor, resolveCommit, uncommittedPaths } from "#syste
 import { timeId } from "#system/ids.ts";
 import { type Problem, Refusal, refuse, refuseAny, USAGE } from "#system/problems.ts";
 import { checkSize, some, timestamp } from "#system/text.ts";
-import { readTask } from "../ledger/ledger.ts";
+import { readLedger, readTask, requireTask } from "../ledger/ledger.ts";
 import { pinnedRef, type Report, readReport } from "../ledger/reports.ts";
 import { isOpen, type Task } from "../ledger/task.ts";
 import { applyDeferredIfPossible, defer, listDeferred, withDeferred } from "../mail/deferred.ts";
@@ -94,9 +94,11 @@ export async function reportTask(project: Project, request: ReportRequest): Prom
   const { summary = "", blocked, reportId } = request;
   checkSize("report", Buffer.byteLength(summary));
   if (blocked && !summary.trim()) refuse(USAGE, "A blocker needs its cause.", 'Add it: --summary "what is in the way"');
-  const task = await readTask(project, request.id ?? impliedTask(project));
+  const id = request.id ?? impliedTask(project);
   const { name } = project.actor;
   const onBehalf = may(project, "actForOthers");
+  // A worker's report waits while a second file holds the id. Whoever can mend that is told.
+  const task = onBehalf ? requireTask(await readLedger(project), id) : await readTask(project, id);
   authorizeReport(project, task);
   if (!isOpen(task) || (task.status === "todo" && !onBehalf)) {
     refuse("wrong-status", `${task.id} is ${task.status}, so it takes no report.`, `See it: team show ${task.id}`);

@@ -1,7 +1,7 @@
 import { timeId } from "#system/ids.ts";
 import { errorText, Refusal, refuse, refuseAny } from "#system/problems.ts";
 import { checkSize, count, timestamp } from "#system/text.ts";
-import { type Ledger, readTask, requireTask } from "../ledger/ledger.ts";
+import { type Ledger, readLedger, readTask, requireTask } from "../ledger/ledger.ts";
 import { readReport } from "../ledger/reports.ts";
 import { latestReview, verdictLabel } from "../ledger/reviews.ts";
 import type { Task } from "../ledger/task.ts";
@@ -105,7 +105,7 @@ async function withTask<T>(project: Project, id: string, work: (task: Task) => P
   await requireBaseCheckout(project);
   return withCrewLock(project, async () => {
     await settle(project);
-    return work(await readTask(project, id));
+    return work(requireTask(await readLedger(project), id));
   });
 }
 

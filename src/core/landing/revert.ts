@@ -5,7 +5,7 @@ import { refuse } from "#system/problems.ts";
 import { some } from "#system/text.ts";
 import { roomToLand } from "../ledger/base-move.ts";
 import { dependantsOf } from "../ledger/dependencies.ts";
-import { readLedger, readTask, requireTask } from "../ledger/ledger.ts";
+import { type Ledger, readLedger, requireTask } from "../ledger/ledger.ts";
 import { pinnedRef } from "../ledger/reports.ts";
 import { forgetLatestReview } from "../ledger/reviews.ts";
 import type { Task } from "../ledger/task.ts";
@@ -54,11 +54,28 @@ async function withoutLanding(project: Project, base: Level, id: string, landing
   );
 }
 
+/** The last step, once `commit` has reverted the task. */
+async function setWorkAside(project: Project, ledger: Ledger, id: string, commit: string): Promise<Reverted> {
+  forgetLatestReview(project, id);
+  const pinned = await resolveCommit(project.root, pinnedRef(id));
+  if (pinned) {
+    const saved = `refs/team/saved/${idKey(id)}-reverted-${timeId()}`;
+    await updateRefs(project.root, [`update ${saved} ${pinned}`, `delete ${pinnedRef(id)}`]);
+  }
+  return { task: requireTask(ledger, id), commit, dependants: dependantsOf(ledger, id) };
+}
+
 async function revertOnce(project: Project, id: string, title: string | undefined): Promise<Reverted> {
-  const task = await readTask(project, id);
+  const ledger = await readLedger(project);
+  const task = requireTask(ledger, id);
   const target = await landingTarget(project);
-  const { tasks } = await readLedger(project);
-  const landing = (await landingsIn(project.root, target.onto, tasks)).find((entry) => sameId(entry.task, task.id));
+  const landing = (await landingsIn(project.root, target.onto, ledger.tasks)).find((entry) =>
+    sameId(entry.task, task.id),
+  );
+  // A run that was cut short after its commit has left the work pinned.
+  if (landing?.reverts && task.status === "todo" && (await resolveCommit(project.root, pinnedRef(task.id)))) {
+    return setWorkAside(project, ledger, task.id, landing.commit);
+  }
   if (!landing || landing.reverts) {
     const message = landing
       ? `${task.id} was reverted by ${landing.commit.slice(0, 12)}.`
@@ -84,14 +101,7 @@ async function revertOnce(project: Project, id: string, title: string | undefine
       [{ id: task.id, changes: merged.changes, patch, message }],
       merged.codeTree,
     );
-    const pinned = await resolveCommit(project.root, pinnedRef(task.id));
-    if (pinned)
-      await updateRefs(project.root, [
-        `update refs/team/saved/${idKey(task.id)}-reverted-${timeId()} ${pinned}`,
-        `delete ${pinnedRef(task.id)}`,
-      ]);
-    forgetLatestReview(project, task.id);
-    return { task: requireTask(writer.ledger, task.id), commit, dependants: dependantsOf(writer.ledger, task.id) };
+    return setWorkAside(project, writer.ledger, task.id, commit);
   });
 }
 

@@ -1,6 +1,6 @@
 import { refuse, refuseAny, USAGE } from "#system/problems.ts";
 import { checkSize, timestamp } from "#system/text.ts";
-import { readTask } from "../ledger/ledger.ts";
+import { readLedger, requireTask } from "../ledger/ledger.ts";
 import { readReport } from "../ledger/reports.ts";
 import { type Review, verdictLabel } from "../ledger/reviews.ts";
 import type { Task } from "../ledger/task.ts";
@@ -29,7 +29,7 @@ export async function approveTask(project: Project, id: string, reason: string, 
   checkSize("message", Buffer.byteLength(reason));
   if (!reason.trim()) refuse(USAGE, "An approval needs its reason.", `Run: team approve ${id} --reason "…"`);
   await requireBaseCheckout(project);
-  const task = await readTask(project, id);
+  const task = requireTask(await readLedger(project), id);
   if (task.status !== "review") refuseAny([notInReview(task)]);
   if (isAuthor(project, task)) {
     refuse(

@@ -2,7 +2,7 @@ import { resolveCommit } from "#system/git.ts";
 import { type Problem, problemText, refuseAny } from "#system/problems.ts";
 import { reportTask } from "../crew/report.ts";
 import { baseTip } from "../ledger/commit.ts";
-import { readTask } from "../ledger/ledger.ts";
+import { readLedger, requireTask } from "../ledger/ledger.ts";
 import type { Review } from "../ledger/reviews.ts";
 import type { Task } from "../ledger/task.ts";
 import { type Project, requireBaseCheckout } from "../project/project.ts";
@@ -52,7 +52,7 @@ export async function reviewTask(project: Project, id: string, options: ReviewOp
   await requireBaseCheckout(project);
   const dir = options.dir === undefined ? undefined : checkChosenFolder(project, options.dir);
   if (options.branch) await reportTask(project, { id, branch: options.branch });
-  const task = await readTask(project, id);
+  const task = requireTask(await readLedger(project), id);
   if (task.status !== "review" && task.status !== "blocked") refuseAny([notInReview(task)]);
   await askFor(project, task, options.commit);
   const [candidate, base] = await Promise.all([

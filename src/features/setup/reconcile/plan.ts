@@ -64,10 +64,11 @@ async function splitRecords(
   for (const fileOf of [reportFile, reviewFile, threadFile]) {
     const file = fileOf(task.id);
     const now = readText(ledgerPath(project, file));
-    const their = sides.ours && (await textAt(project, sides.theirs, file));
+    const their = await textAt(project, sides.theirs, file);
     const isHeadedAsOurs =
       task.title !== theirs.title && now?.split(/\r?\n/).includes(`# ${inline(task.id)} · ${inline(task.title)}`);
-    const our = their ? await textAt(project, sides.ours, file) : (sides.ours || isHeadedAsOurs) && now;
+    // After a rebase there is no side of ours: a record is ours by its heading, even where theirs was joined to it.
+    const our = sides.ours && their ? await textAt(project, sides.ours, file) : (sides.ours || isHeadedAsOurs) && now;
     if (!our) continue;
     plan.files[fileOf(id)] = renumberedRecord(our, id, brief);
     plan.files[file] = their || null;

@@ -1,12 +1,13 @@
+import { join } from "node:path";
 import { isRunning, readRun, seatOfTask, withCrewLock } from "#core/crew/seat-record.ts";
 import { rememberIds } from "#core/ledger/id-log.ts";
 import { stagePaths } from "#core/ledger/private-index.ts";
 import { writeLedger } from "#core/ledger/write.ts";
 import { ledgerPath, type Project, statePath } from "#core/project/project.ts";
 import { authorize } from "#core/project/rights.ts";
-import { readJson, removeFile, writeJson } from "#system/files.ts";
+import { readJson, readText, removeFile, writeJson } from "#system/files.ts";
 import { resolveCommit } from "#system/git.ts";
-import { refuseAny } from "#system/problems.ts";
+import { refuse, refuseAny } from "#system/problems.ts";
 import { mergeUnderWay } from "./clashes.ts";
 import { moveLocalState } from "./local-state.ts";
 import { type Plan, planReconciling, unmergedPaths } from "./plan.ts";
@@ -35,9 +36,21 @@ function requireNoAgents(project: Project, { tasks }: Plan): void {
   );
 }
 
+/** A landing that is rebased is no longer the tree that was tested, and each commit brings its conflicts anew. */
+function requireNoRebase({ gitDir }: Project): void {
+  const onto = readText(join(gitDir, "rebase-merge/onto")) ?? readText(join(gitDir, "rebase-apply/onto"));
+  if (!onto) return;
+  refuse(
+    "rebasing",
+    "A rebase is under way, and two ledgers are joined by a merge.",
+    `Merge instead: git rebase --abort && git merge --no-edit ${onto.slice(0, 12)}; team reconcile`,
+  );
+}
+
 /** Mends the ledger where two clones' histories meet: during the merge, or at any time after it. */
 export async function reconcile(project: Project): Promise<Reconciled> {
   authorize(project, "plan");
+  requireNoRebase(project);
   const journal = statePath(project, "reconciling.json");
   return withCrewLock(project, () =>
     writeLedger(project, async (writer) => {
