@@ -1,4 +1,5 @@
-import { cpSync } from "node:fs";
+import { cpSync, lstatSync, readFileSync } from "node:fs";
+import { ifPresent } from "./files.ts";
 import { type GitOptions, git, gitBytes, gitList } from "./git.ts";
 
 /** A file as a tree holds it. */
@@ -57,6 +58,15 @@ export async function stageChanges(cwd: string, changes: Change[], options: GitO
     ...changes.flatMap(({ path, after }) => (after ? `${after.mode} ${after.id}\t${path}\0` : [])),
   ];
   await git(cwd, ["update-index", "-z", "--index-info"], { ...options, input: lines.join("") });
+}
+
+/** Whether a file holds only the start of a change's new content, as a full disk makes git leave it. */
+export async function isCutShort(cwd: string, file: string, { path, after }: Change): Promise<boolean> {
+  if (!after?.mode.startsWith("100")) return false;
+  const stats = ifPresent(() => lstatSync(file));
+  if (!stats?.isFile()) return false;
+  const whole = await gitBytes(cwd, ["cat-file", "--filters", `--path=${path}`, after.id]);
+  return stats.size < whole.length && whole.subarray(0, stats.size).equals(readFileSync(file));
 }
 
 export function reversed({ path, before, after }: Change): Change {

@@ -1,6 +1,6 @@
 import { childEnvironment } from "./environment.ts";
 import { type ExecOptions, type ExecResult, exec } from "./exec.ts";
-import { Refusal } from "./problems.ts";
+import { diskFull, Refusal } from "./problems.ts";
 
 export interface GitOptions extends Omit<ExecOptions, "cwd"> {
   /** A private index to work on, in place of the checkout's own. */
@@ -31,9 +31,18 @@ export function tryGit(cwd: string, args: string[], options: GitOptions = {}): P
   return exec("git", [...settings, ...args], { ...options, cwd, env });
 }
 
+/** Where the writing of a file's content fails, git often leaves the cause out. */
+const NO_ROOM = /No space left on device|quota exceeded|Out of diskspace|unable to write file|couldn't write '/i;
+
 export function gitFailure(args: string[], result: ExecResult): Refusal {
   const command = args.find((word) => !word.startsWith("-"));
   const said = result.stderr.trim() || result.stdout.toString().trim() || `exit code ${result.exitCode}`;
+  // The scratch files that it names differ each time, and would make one fault look like many.
+  const cause = said
+    .split("\n")
+    .find((line) => NO_ROOM.test(line))
+    ?.replace(/ '.*'/, "");
+  if (cause) return new Refusal([diskFull(`There is no room on the disk for git ${command}: ${cause}`)]);
   const fix = "Fix what git reports, then run the same command again.";
   return new Refusal([{ code: "git", message: `git ${command} failed: ${said}`, fix }]);
 }

@@ -51,7 +51,13 @@ export function isWriteDenied(error: unknown): boolean {
   return ["EACCES", "EPERM", "EROFS"].includes(errorCode(error) ?? "");
 }
 
+export function diskFull(message: string): Problem {
+  const fix = "Free some space where the repository and team's state folder are, then run the same command again.";
+  return { code: "disk-full", message, fix };
+}
+
 export function isDiskFull(error: unknown): boolean {
+  if (error instanceof Refusal) return error.problems.some(({ code }) => code === "disk-full");
   return ["ENOSPC", "EDQUOT", "EFBIG"].includes(errorCode(error) ?? "");
 }
 
@@ -59,9 +65,7 @@ export function isDiskFull(error: unknown): boolean {
 export function problemsOf(error: unknown): Problem[] {
   if (error instanceof Refusal) return error.problems;
   const message = errorMessage(error);
-  if (isDiskFull(error)) {
-    return [{ code: "disk-full", message, fix: "Free some disk space, then run the same command again." }];
-  }
+  if (isDiskFull(error)) return [diskFull(message)];
   if (isWriteDenied(error)) {
     return [{ code: "no-access", message, fix: "Give your user access to that path, then run the command again." }];
   }

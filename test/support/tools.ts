@@ -5,7 +5,7 @@ import { which } from "../../src/system/exec.ts";
 
 // All that a test may run by name. No agent CLI of this machine is among them.
 const TOOLS = `awk basename bash cat chmod cksum cmp cp cut date dd diff dirname env false find flock git git-receive-pack
-  git-upload-pack grep gzip head id kill ln ls make mkdir mkfifo mktemp mount mv nohup npm npx od printf ps pwd readlink rm
+  git-upload-pack grep gzip head id kill ln ls make mkdir mkfifo mktemp mount mv nohup nsenter npm npx od printf ps pwd readlink rm
   rmdir sed seq setsid sh sleep sort ssh-keygen stat stty tail tar tee test tmux touch tr true uname uniq unshare wc xargs yes
   zsh fish`;
 

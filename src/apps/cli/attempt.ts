@@ -1,10 +1,11 @@
-import { renameSync, writeFileSync } from "node:fs";
+import { renameSync } from "node:fs";
 import { join } from "node:path";
 import { mailFolder } from "#core/mail/mailbox.ts";
 import type { Project } from "#core/project/project.ts";
-import { ifPermitted, ifPresent, listFolder, makeFolder, readText, removeFile } from "#system/files.ts";
+import { ifPermitted, ifPresent, listFolder, readText, removeFile, writeAtomic } from "#system/files.ts";
 import { type Attempt, timeId, timeOfId } from "#system/ids.ts";
 import { holderName, holderOf, isAlive } from "#system/processes.ts";
+import { ranOutOfRoom } from "./output.ts";
 
 /** Later than this, the same words are a new request. */
 const REMEMBERED_MS = 3_600_000;
@@ -24,7 +25,7 @@ function takeOver(folder: string, command: string): string | undefined {
 
 /**
  * For a command that adds something. It is on file until it has answered, so that the same command after a kill
- * finishes the job and adds nothing twice. `input` is what it read from elsewhere than its arguments.
+ * or a full disk finishes the job and adds nothing twice. `input` is what it read from elsewhere than its arguments.
  */
 export function beginAttempt(project: Project, input?: string): Attempt {
   // A sandbox lets a worker write nowhere else.
@@ -35,9 +36,8 @@ export function beginAttempt(project: Project, input?: string): Attempt {
     const killed = takeOver(folder, command);
     if (killed) Object.assign(attempt, { id: killed, killedSince: timeOfId(killed) });
     const file = join(folder, holderName(attempt.id));
-    makeFolder(folder);
-    if (!killed) writeFileSync(file, command);
-    process.once("exit", (code) => code < 128 && removeFile(file));
+    if (!killed) writeAtomic(file, command, { durable: false });
+    process.once("exit", (code) => code < 128 && !ranOutOfRoom() && removeFile(file));
   });
   return attempt;
 }

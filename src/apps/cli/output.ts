@@ -1,5 +1,5 @@
 import { inspect } from "node:util";
-import { type Problem, problemsOf, USAGE } from "#system/problems.ts";
+import { isDiskFull, type Problem, problemsOf, USAGE } from "#system/problems.ts";
 import { oneLine, printable } from "#system/text.ts";
 import { stdoutIsTerminal, writeStdout } from "./stdout.ts";
 
@@ -53,7 +53,15 @@ export function formatWarning(problem: Problem): string {
   return formatProblem(problem, paint("yellow", "!"));
 }
 
+let failure: unknown;
+
+/** Whether a full disk stopped this command, perhaps halfway. */
+export function ranOutOfRoom(): boolean {
+  return isDiskFull(failure);
+}
+
 export function printFailure(error: unknown, asJson: boolean): void {
+  failure = error;
   const problems = problemsOf(error);
   process.exitCode = problems.some(({ code }) => code === USAGE) ? 2 : 1;
   if (asJson) writeStdout(`${JSON.stringify({ ok: false, problems })}\n`);

@@ -1,8 +1,8 @@
 import { existsSync, lstatSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { ifPresent, readJson, remove, writeJson } from "#system/files.ts";
+import { ifPresent, readJson, remove, removeFile, writeJson } from "#system/files.ts";
 import { git, gitList, isAncestor, resolveCommit, tryGit, uncommittedPaths, updateRefs } from "#system/git.ts";
-import { type Change, changesBetween, stageChanges } from "#system/git-objects.ts";
+import { type Change, changesBetween, isCutShort, stageChanges } from "#system/git-objects.ts";
 import { refuse, refuseAny } from "#system/problems.ts";
 import { shellQuote, some } from "#system/text.ts";
 import { isLedgerPath } from "../project/ledger-paths.ts";
@@ -135,6 +135,23 @@ export async function moveBase(writer: LedgerWriter, move: BaseMove, publish?: (
   remove(journalFile(project));
 }
 
+/** Of the files that differ from what they were, removes those that git had begun to write. Gives the others. */
+async function withoutHalfWritten(
+  { root }: Project,
+  from: string,
+  touched: Change[],
+  index: string,
+): Promise<Change[]> {
+  const staged = new Set(await gitList(root, [...DIFF, "--cached", from, "--"], { index }));
+  const others: Change[] = [];
+  for (const change of touched) {
+    const file = join(root, change.path);
+    if (!staged.has(change.path) && (await isCutShort(root, file, change))) removeFile(file);
+    else others.push(change);
+  }
+  return others;
+}
+
 /** Completes a move that was killed after the branch had moved, and forgets one that was killed before. */
 export async function finishBaseMove(writer: LedgerWriter): Promise<void> {
   const { project } = writer;
@@ -144,7 +161,8 @@ export async function finishBaseMove(writer: LedgerWriter): Promise<void> {
     const tip = await resolveCommit(project.root, baseRef(project));
     if (!tip || !(await isAncestor(project.root, move.to, tip))) return false;
     const changes = await changesBetween(project.root, move.from, tip);
-    const kept = await touchedByOwner(project, move.from, changes, index);
+    const touched = await touchedByOwner(project, move.from, changes, index);
+    const kept = await withoutHalfWritten(project, move.from, touched, index);
     await keepFiles(project, kept, index);
     await updateFiles(project, index, move.from, tip);
     const unstaged = new Set(await gitList(project.root, DIFF, { index }));

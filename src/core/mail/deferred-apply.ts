@@ -1,6 +1,6 @@
 import { remove } from "#system/files.ts";
 import { updateRefs } from "#system/git.ts";
-import { Refusal } from "#system/problems.ts";
+import { errorText, isDiskFull, Refusal } from "#system/problems.ts";
 import { readTask, requireTask } from "../ledger/ledger.ts";
 import { pinnedRef, writeReport } from "../ledger/reports.ts";
 import { forgetLatestReview, latestReview } from "../ledger/reviews.ts";
@@ -49,8 +49,9 @@ async function applyEach<Change extends StoredDeferred>(
       await apply(change);
     } catch (error) {
       // It waits for its task to be mended, and holds up no other.
-      if (error instanceof Refusal) continue;
-      throw error;
+      if (!(error instanceof Refusal) || isDiskFull(error)) throw error;
+      if (change.seat === project.actor.name) project.observer.notice(errorText(error));
+      continue;
     }
     remove(deferredFile(project, change));
     applied.push(change);

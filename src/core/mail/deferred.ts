@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { writeJson } from "#system/files.ts";
-import { isDiskFull, isWriteDenied, Refusal } from "#system/problems.ts";
+import { errorMessage, isDiskFull, isWriteDenied, Refusal } from "#system/problems.ts";
 import { oneLine } from "#system/text.ts";
 import type { Report } from "../ledger/reports.ts";
 import type { Task } from "../ledger/task.ts";
@@ -82,6 +82,7 @@ export async function applyDeferredIfPossible(project: Project): Promise<StoredD
     if (listDeferred(project).length === 0) return [];
     return await (await import("./deferred-apply.ts")).applyStored(project);
   } catch (error) {
+    if (isDiskFull(error)) project.observer.notice(`Stored reports and notes have to wait. ${errorMessage(error)}`);
     if (error instanceof Refusal || isWriteDenied(error) || isDiskFull(error)) return [];
     throw error;
   }

@@ -3,7 +3,9 @@ import { bashCommand } from "#system/bash.ts";
 import { readTail, readText, remove, writeAtomic } from "#system/files.ts";
 import { timeId } from "#system/ids.ts";
 import { runLogged } from "#system/logged-run.ts";
-import { printable } from "#system/text.ts";
+import { diskFull, Refusal } from "#system/problems.ts";
+import { oneLine, printable } from "#system/text.ts";
+import { freeResources } from "../crew/room-reading.ts";
 import { withoutModelKey } from "../harness/api.ts";
 import { type CommandResult, commandOutcome } from "../ledger/reviews.ts";
 import type { Gate } from "../project/config-schema.ts";
@@ -18,6 +20,7 @@ import type { Failure } from "./trial.ts";
 const SCANNED_BYTES = 1_000_000;
 const TAIL_BYTES = 8000;
 const TAIL_LINES = 60;
+const LOW_DISK_MIB = 1024;
 
 /** Runs commands in one checkout, each into a log of its own. */
 export class CommandRunner {
@@ -75,6 +78,18 @@ export class CommandRunner {
     return { command, task, output, failingTests: failingTests(all), firstFailure: firstFailure(all), log: this.#log };
   }
 
+  /** A failure on a full disk says nothing about the work, so it gets no verdict and is not remembered. */
+  #requireRoom(name: string): void {
+    const { project } = this.#slot.checkout;
+    const { freeDisk = 0 } = freeResources(project);
+    // A command may have removed its own files by now.
+    const saysSo = freeDisk < LOW_DISK_MIB && /No space left on device|ENOSPC/i.test(this.lastOutput());
+    if (freeDisk >= Math.max(project.config.limits.disk, 1) && !saysSo) return;
+    throw new Refusal([
+      diskFull(`${oneLine(name, 80)} failed, and the disk of ${project.stateDir} is full: ${freeDisk} MB are free.`),
+    ]);
+  }
+
   async #bash(
     kind: string,
     name: string,
@@ -99,6 +114,7 @@ export class CommandRunner {
       // A command that answers our signal by exiting 0 has still not finished.
       const end = timedOut ? { exitCode: exitCode || 124, ms, timedOut } : { exitCode, ms };
       outcome = commandOutcome(end);
+      if (end.exitCode !== 0) this.#requireRoom(name);
       return end;
     } finally {
       withdraw();

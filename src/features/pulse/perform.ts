@@ -9,6 +9,7 @@ import { findTask, readLedger } from "#core/ledger/ledger.ts";
 import { latestReview, type Review, verdictLabel, whyLanded } from "#core/ledger/reviews.ts";
 import type { Task } from "#core/ledger/task.ts";
 import { writeLedger } from "#core/ledger/write.ts";
+import { listDeferred } from "#core/mail/deferred.ts";
 import { lockPath, type Project } from "#core/project/project.ts";
 import { tryLock } from "#system/lock.ts";
 import { count, oneLine } from "#system/text.ts";
@@ -111,6 +112,8 @@ export async function perform(project: Project, action: Work, tell: Tell): Promi
   await settle(project);
   switch (action.kind) {
     case "settle":
+      // What is still stored could not be applied, and this says why.
+      if (listDeferred(project).length > 0) await (await import("#core/mail/deferred-apply.ts")).applyStored(project);
       await tidyUp(project);
       return {};
     case "dispatch": {

@@ -5,7 +5,7 @@ import type { Project } from "#core/project/project.ts";
 import { authorize } from "#core/project/rights.ts";
 import { ifPresent, makeFolder } from "#system/files.ts";
 import { git, gitOptional, resolveCommit, updateRefs } from "#system/git.ts";
-import type { Change } from "#system/git-objects.ts";
+import { type Change, isCutShort } from "#system/git-objects.ts";
 import { refuse, USAGE } from "#system/problems.ts";
 import { some } from "#system/text.ts";
 import { type SavedWork, savedChanges } from "./saved-work.ts";
@@ -49,10 +49,13 @@ export async function restoreFiles(project: Project, work: SavedWork, folder: st
   const changes = await savedChanges(project, work);
   const isFile = ({ after }: Change): boolean => after !== undefined && after.mode !== "160000";
   const [written, inTheWay] = [[] as string[], [] as string[]];
-  for (const { path, before, after } of changes.filter(isFile)) {
+  for (const change of changes.filter(isFile)) {
+    const { path, before, after } = change;
     const present = await idAt(project, folder, path);
     if (present === undefined || present === before?.id) written.push(path);
-    else if (present !== after?.id) inTheWay.push(path);
+    else if (present === after?.id) continue;
+    else if (present !== "" && (await isCutShort(project.root, join(folder, path), change))) written.push(path);
+    else inTheWay.push(path);
   }
   if (inTheWay.length > 0) {
     refuse(
