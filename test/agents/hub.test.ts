@@ -44,16 +44,18 @@ test.for(CLIENTS)("$kind joins with its snippet, talks, and claims a task", asyn
   await connect(box, (await addGuest(box, "real", "--kind", kind)).snippet.text);
 
   const hub = (name: string, input: object = {}) => ({ name: `mcp__team__${name}`, arguments: input });
+  const unread = async () => (await box.json("inbox", "--as", "real")).messages;
   model.on(
     PROMPT,
     hub("hub_whoami"),
     hub("hub_wait"),
     async () => {
-      // Its receipt has come, with no further call to stand in for one.
-      await expect.poll(async () => (await box.json("inbox", "--as", "real")).messages).toEqual([]);
+      // Claude Code answers the ping behind the message. Codex stops reading before it, so its model gives the receipt.
+      if (cli === claude) await expect.poll(unread).toEqual([]);
       return hub("hub_send", { to: "mate", text: "They pass" });
     },
     hub("hub_inbox"),
+    async () => hub("hub_inbox", { ack: (await unread()).map(({ id }) => id) }),
     hub("hub_task_claim", { id: "T1" }),
   );
   const run = box.spawn(`${box.bin}/${cli.name}`, args);
@@ -62,6 +64,7 @@ test.for(CLIENTS)("$kind joins with its snippet, talks, and claims a task", asyn
   expect((await mate.call("hub_ask", { to: "real", text: "Do the tests pass?" })).answer.text).toBe("They pass");
   expect((await run.done).code).toBe(0);
   expect(model.heard("Do the tests pass?")).toBe(1);
+  expect(await unread()).toEqual([]);
   expect(model.heard("# T1: Polish the brass")).toBe(1);
   expect((await box.json("show", "T1")).task).toMatchObject({ status: "wip", agent: "real" });
 });

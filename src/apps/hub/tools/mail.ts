@@ -18,7 +18,7 @@ const POLL_MS = 5000;
 const timeout = z.number().min(0).max(600).default(WAIT_SECONDS).describe("seconds");
 const ack = z.array(z.string()).optional().describe("ids of the messages that you last got, or they may come again");
 
-const REPEATS = "Messages marked repeat were sent before. To stop them coming, pass their ids to hub_wait as ack.";
+const REPEATS = "Skip a repeat if you have seen it. It comes until you pass its id to hub_wait or hub_inbox as ack.";
 
 function shown(message: Message): object {
   const { id, from, text, time, kind, replyTo, task, via, attachments } = message;
