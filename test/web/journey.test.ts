@@ -103,3 +103,35 @@ test("on a phone, a card is moved by its menu and sent back with a comment", asy
   await press(page, "Send back");
   expect(await promptOf(box, "T1")).toContain("Name it better.");
 });
+
+test("a landed task shows what it cost, and is reverted through the gates", async () => {
+  const box = project({ gates: ['test -e a.txt || test ! -e "$HOME/needed"'] });
+  await submit(box, "T1", { "a.txt": "a" });
+  await box.ok("merge", "T1");
+  await box.ok("task", "--title", "Build on it", "--deps", "T1");
+  const { page, go } = await open(box);
+  await go("tasks/T1");
+  await sees(page, "The evidence");
+  const spend = (usage: object) => box.write({ [box.state("work/t1/usage.json")]: JSON.stringify(usage) });
+  const first = { inputTokens: 1200, outputTokens: 300, cost: 0.0031 };
+  spend({ first });
+  await sees(page, "$0.0031 · 1.5K tokens");
+  spend({ first, second: { inputTokens: 2_000_000, outputTokens: 0, cost: 4.2 } });
+  await sees(page, "$4.20 · 2M tokens");
+
+  const revert = async () => {
+    await press(page, "More actions");
+    await page.getByRole("button", { name: /^Revert/ }).click();
+    await press(page, "Revert");
+  };
+  box.write({ needed: "" }, box.home);
+  await revert();
+  await sees(page.getByRole("alert"), "Without T1");
+  expect(box.exists("a.txt")).toBe(true);
+  box.write({ needed: null }, box.home);
+  await revert();
+  await sees(page, "Reverted T1. These depend on it: T2.");
+  await page.getByRole("button", { name: "Dispatch" }).waitFor();
+  await sees(page, "This is of earlier work. The task has gone back to To do since.");
+  expect(box.exists("a.txt")).toBe(false);
+});

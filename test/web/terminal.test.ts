@@ -80,3 +80,13 @@ test("a dead agent's last words can be read where it is listed, and it is resume
   await promptOf(box, "T1", 2);
   await sees(page, "Nothing needs you");
 });
+
+test("signing out empties a page that is open, and ends its terminal", async () => {
+  const box = await twoAgents();
+  const { page, go } = await open(box);
+  await go("terminal/ops");
+  await sees(page.frameLocator("iframe"), "Proceed?");
+  await box.ok("serve", "--sign-out");
+  await page.getByRole("heading", { name: "You are not signed in." }).waitFor();
+  await expect.poll(() => tmux(box, "list-clients")).toBe("");
+});

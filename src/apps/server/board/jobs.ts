@@ -1,10 +1,12 @@
 import { EventEmitter } from "node:events";
 import type { MergeOutcome } from "#core/landing/outcome.ts";
+import type { Reverted } from "#core/landing/revert.ts";
 import { readTask } from "#core/ledger/ledger.ts";
 import { mayLand, type Review, verdictLabel } from "#core/ledger/reviews.ts";
 import type { Project } from "#core/project/project.ts";
 import { nonce } from "#system/ids.ts";
 import { type Problem, problemsOf } from "#system/problems.ts";
+import { some } from "#system/text.ts";
 import { runAsChild } from "../../hub/child-command.ts";
 import type { Actions, Job } from "./contract.ts";
 
@@ -19,10 +21,11 @@ export function jobsOf(project: Project): Job[] {
   return [...jobs].flatMap(([job, projectId]) => (projectId === project.id ? job : []));
 }
 
-type Answer = Partial<MergeOutcome> & { review?: Review; problems?: Problem[] };
+type Answer = Partial<MergeOutcome & Pick<Reverted, "dependants">> & { review?: Review; problems?: Problem[] };
 
-function outcomeOf({ kind, task }: Job, { review, problems, pullRequests }: Answer): Job["outcome"] {
+function outcomeOf({ kind, task }: Job, { review, problems, pullRequests, dependants }: Answer): Job["outcome"] {
   if (problems?.length) return problems;
+  if (dependants?.length) return `Reverted ${task}. These depend on it: ${some(dependants.map(({ id }) => id))}.`;
   if (kind === "revert") return `Reverted ${task}.`;
   if (!review) return pullRequests?.[0] ? `${task} waits for ${pullRequests[0].url}` : `Landed ${task}.`;
   const message = `${task} is ${verdictLabel(review)}: ${review.summary}`;

@@ -203,7 +203,7 @@ export function NeedCard({ need, projectName }: { need: ShownNeed; projectName?:
           <span class="need-title clip">{seat ?? task ?? need.signIn?.redirectHost}</span>
         )}
         {projectName && <span class="chip">{projectName}</span>}
-        {blocks > 0 && <span class="muted">holds up {plural(blocks, "task")}</span>}
+        {blocks > 0 && <span class="chip">holds up {plural(blocks, "task")}</span>}
         <Ago time={since} />
       </div>
       <div class="panel-body">

@@ -72,7 +72,7 @@ export function CrewPage(): JSX.Element {
       {!seats && <Pending of={loaded} />}
       {seats && (
         <>
-          <Section title="On this machine" hint="Each seat has a window and a worktree of its own.">
+          <Section title="On this machine" hint="Each seat has a window, and each worker a worktree of its own.">
             <ul class="panel rows">
               {seats
                 .filter(({ guest }) => !guest)

@@ -59,7 +59,17 @@ function Command({ kind, run, exitCode, ms, timedOut, tries }: CommandResult): J
   );
 }
 
-export function Evidence({ review }: Pick<TaskView, "review">): JSX.Element {
+/** Why the evidence may say nothing about the task as it stands. */
+function doubtOf({ task, review }: TaskView): string | undefined {
+  if (task.status === "todo") return "This is of earlier work. The task has gone back to To do since.";
+  if (review?.stale) return "The commit, the brief or the gates have changed since. It needs a new review.";
+  return review?.ranHere ? undefined : "From the record in the ledger. It was not run on this machine.";
+}
+
+export function Evidence(view: TaskView): JSX.Element {
+  const { review } = view;
+  const doubt = doubtOf(view);
+  const heldBelow = review?.verdict === "HOLD" && review.holds.length > 0 && !review.approval;
   return (
     <Side title="The evidence" hint="what team ran itself" time={review?.time}>
       {review ? (
@@ -71,9 +81,8 @@ export function Evidence({ review }: Pick<TaskView, "review">): JSX.Element {
             <span class="tone-good">+{review.diffstat.added}</span>
             <span class="tone-bad">−{review.diffstat.removed}</span>
           </p>
-          {review.stale && <p class="notice">This is of an earlier commit. The latest report has no verdict.</p>}
-          {!review.ranHere && <p class="notice">From the record in the ledger. It was not run on this machine.</p>}
-          <p>{review.summary}</p>
+          {doubt && <p class="notice">{doubt}</p>}
+          <p>{heldBelow ? "These commands passed. Why it is held is said below." : review.summary}</p>
           <ul class="commands">
             {review.commands.map((command) => (
               <Command key={command} {...command} />

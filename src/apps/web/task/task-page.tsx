@@ -38,7 +38,7 @@ function Fact({ name, children }: { name: string; children: ComponentChildren })
 
 function costOf({ inputTokens, outputTokens, cost }: NonNullable<TaskView["usage"]>): string {
   const tokens = `${(inputTokens + outputTokens).toLocaleString("en", { notation: "compact" })} tokens`;
-  return cost === undefined ? tokens : `$${cost.toFixed(2)} · ${tokens}`;
+  return cost === undefined ? tokens : `$${cost.toFixed(cost > 0 && cost < 0.1 ? 4 : 2)} · ${tokens}`;
 }
 
 function Facts({ task, deps, usage, rounds }: TaskView): JSX.Element {
@@ -81,7 +81,7 @@ function Overview(view: TaskView): JSX.Element {
       {(report || review) && (
         <div class="pair">
           <Claim report={report} />
-          <Evidence review={review} />
+          <Evidence {...view} />
         </div>
       )}
       <Findings {...view} />
