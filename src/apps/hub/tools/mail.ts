@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { goOnAfter } from "#core/crew/rework.ts";
 import { markReadById } from "#core/mail/inbox.ts";
 import { acknowledgedMail, type MailWait, type Message, unreadMail, waitForMail } from "#core/mail/mailbox.ts";
 import { dueMail, isDue, offerNow, readOffers } from "#core/mail/offers.ts";
@@ -155,6 +156,7 @@ export const MAIL_TOOLS: HubTool[] = [
     run: async ({ project }, { to, text, reply_to }) => {
       const sent = await send(project, { to, text, replyTo: reply_to || undefined });
       if (reply_to && readOffers(project)[reply_to]) markReadById(project, [reply_to]);
+      for (const { message } of sent) await goOnAfter(project, message);
       return receipt(sent);
     },
   }),

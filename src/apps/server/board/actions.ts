@@ -3,7 +3,7 @@ import { changeTask } from "#core/crew/change-task.ts";
 import { closeTask } from "#core/crew/close.ts";
 import { dispatch } from "#core/crew/dispatch.ts";
 import { resume } from "#core/crew/resume.ts";
-import { rework } from "#core/crew/rework.ts";
+import { goOnAfter, rework } from "#core/crew/rework.ts";
 import { settle } from "#core/crew/settle.ts";
 import { stopSeat } from "#core/crew/stop.ts";
 import { createTask } from "#core/ledger/create-task.ts";
@@ -97,7 +97,9 @@ const ACTIONS: Handlers<Actions> = {
     run: async (project, { attachments: uploads = [], ...draft }) => {
       const attachments = uploads.length > 0 ? uploads.map((upload) => uploadPath(project, upload)) : undefined;
       const text = attachments && !draft.text.trim() ? "See the attachment." : draft.text;
-      return { sent: await send(project, { via: "chat", ...draft, text, attachments }) };
+      const sent = await send(project, { via: "chat", ...draft, text, attachments });
+      for (const { message } of sent) await goOnAfter(project, message);
+      return { sent };
     },
   },
   markRead: { takes: { ids: list }, run: (project, { ids }) => markReadById(project, ids) },
