@@ -1,5 +1,6 @@
 import { resolveCommit, updateRefs } from "#system/git.ts";
-import { findTask, readLedger } from "../ledger/ledger.ts";
+import { Refusal } from "#system/problems.ts";
+import { readTask } from "../ledger/ledger.ts";
 import type { Task } from "../ledger/task.ts";
 import type { Project } from "../project/project.ts";
 import { endAgent } from "./end-agent.ts";
@@ -30,7 +31,11 @@ export async function releaseSeat(project: Project, id: string): Promise<void> {
   if (!seatOfTask(project, id)) return;
   await withCrewLock(project, async () => {
     const record = seatOfTask(project, id);
-    if (record && findTask(await readLedger(project), id)?.status !== "wip") await vacate(project, record);
+    // A task that is gone or unreadable is not `wip`.
+    const task = await readTask(project, id).catch((error) => {
+      if (!(error instanceof Refusal)) throw error;
+    });
+    if (record && task?.status !== "wip") await vacate(project, record);
   });
 }
 

@@ -64,8 +64,16 @@ function literalPrefix(glob: string): string[] {
   return wild < 0 ? parts : parts.slice(0, wild);
 }
 
+/** Each ready task is compared with each that is under way, at every look. */
+const knownPrefixes = new WeakMap<string[], string[][]>();
+
+function prefixes(scope: string[]): string[][] {
+  const found = knownPrefixes.get(scope) ?? scope.filter((glob) => !glob.startsWith("!")).map(literalPrefix);
+  knownPrefixes.set(scope, found);
+  return found;
+}
+
 export function scopesOverlap(a: string[], b: string[]): boolean {
-  const prefixes = (scope: string[]): string[][] => scope.filter((glob) => !glob.startsWith("!")).map(literalPrefix);
   return prefixes(a).some((left) =>
     prefixes(b).some((right) => left.every((part, at) => at >= right.length || part === right[at])),
   );
@@ -147,7 +155,7 @@ export function findRoom(settings: Settings, room: Room, want: Want): Placement 
     if (room.backlog >= limits.backlog) {
       block("review-backlog", `The review backlog has ${count(room.backlog, "report")}.`, "Review them");
     }
-    const rivals = room.underWay.filter((other) => !sameId(other.id, id) && scopesOverlap(scope, other.scope));
+    const rivals = room.underWay.filter((other) => scopesOverlap(scope, other.scope) && !sameId(other.id, id));
     const names = some(rivals.map((other) => other.id));
     if (names) block("scope-overlap", `The scope of ${id} overlaps that of ${names}.`, `Land ${names} first`);
   }

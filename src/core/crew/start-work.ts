@@ -4,7 +4,7 @@ import { timeId } from "#system/ids.ts";
 import { refuse } from "#system/problems.ts";
 import { acceptanceScript } from "../ledger/acceptance.ts";
 import { readBrief, readTaskText } from "../ledger/brief.ts";
-import { type Ledger, requireTask } from "../ledger/ledger.ts";
+import { type Ledger, readTask, requireTask } from "../ledger/ledger.ts";
 import type { Task, TaskPatch } from "../ledger/task.ts";
 import { writeLedger } from "../ledger/write.ts";
 import { send } from "../mail/send.ts";
@@ -40,7 +40,11 @@ function patchUnchanged(project: Project, task: Task, patch: TaskPatch): Promise
   });
 }
 
-function markStarted(project: Project, task: Task, agent: string, branch?: string): Promise<Task> {
+async function markStarted(project: Project, task: Task, agent: string, branch?: string): Promise<Task> {
+  const isMarked = (known: Task): boolean =>
+    known.status === "wip" && known.agent === agent && (!branch || known.branch === branch) && !known.reason;
+  // So it is on most reworks and resumes, and then the ledger need not be read whole and written.
+  if (isMarked(task) && isMarked(await readTask(project, task.id))) return task;
   return patchUnchanged(project, task, { status: "wip", agent, branch, reason: null });
 }
 

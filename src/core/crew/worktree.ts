@@ -68,7 +68,8 @@ export async function freeBranch(project: Project, branch: string, except?: stri
       continue;
     }
     await clearDeadLocks(checkout, branch);
-    await saveSeatLeftovers(project, basename(root), checkout);
+    // A seat was saved when it was given back, and is again before its next task.
+    if (!readSeat(project, basename(root))?.released) await saveSeatLeftovers(project, basename(root), checkout);
     forgetOperations(checkout);
     const head = await resolveCommit(root, "HEAD");
     if (!head) continue;

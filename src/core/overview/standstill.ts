@@ -14,6 +14,7 @@ import type { Need } from "./need.ts";
 import { needsOf } from "./needs.ts";
 import { readSnapshot, type Snapshot } from "./snapshot.ts";
 import { hasWorker } from "./task-needs.ts";
+import type { WatchedLedger } from "./watched-ledger.ts";
 
 /** Whether anyone but the caller is doing something that could make room. What a pulse does shows in the same ways. */
 function isAnyoneAtWork(snapshot: Snapshot, needs: Need[]): boolean {
@@ -55,8 +56,8 @@ function standstillOf(snapshot: Snapshot, wait: Wait): Problem | undefined {
 }
 
 /** Starts what has room, since nothing else may be there to do so. Gives a problem while this task's turn cannot come. */
-export async function tendQueue(project: Project, id: string): Promise<Problem | undefined> {
-  const snapshot = await readSnapshot(project);
+export async function tendQueue(project: Project, id: string, ledger: WatchedLedger): Promise<Problem | undefined> {
+  const snapshot = await readSnapshot(project, ledger.read);
   const waits = waitsOf(snapshot, []);
   try {
     if (waits.some(({ reasons }) => reasons.length === 0) && (await startQueued(project)).length > 0) return undefined;

@@ -12,6 +12,7 @@ import type { Task } from "../ledger/task.ts";
 import { deferredFolder, listDeferred, withDeferred } from "../mail/deferred.ts";
 import { TASKS_FOLDER } from "../project/ledger-paths.ts";
 import { ledgerPath, type Project } from "../project/project.ts";
+import { WatchedLedger } from "./watched-ledger.ts";
 
 /** How long a standstill must last, since a script's next command may be what ends it. */
 const PATIENCE_MS = 5000;
@@ -70,12 +71,14 @@ export async function waitForTask(
   const { observer } = project;
   if (status === "todo" && !queuedEntry(project, id))
     observer.notice(`${id} is not started. Start it: team dispatch ${id}`);
+  const ledger = new WatchedLedger(PATIENCE_MS);
   let told: string | undefined;
   let toldQueued = false;
   let stuckSince: number | undefined;
   const check = async (): Promise<Waited | undefined> => {
     await settle(project);
-    const standstill = queuedEntry(project, id) && (await (await import("./standstill.ts")).tendQueue(project, id));
+    const standstill =
+      queuedEntry(project, id) && (await (await import("./standstill.ts")).tendQueue(project, id, ledger));
     stuckSince = standstill ? (stuckSince ?? Date.now()) : undefined;
     const seen = await look(project, id);
     const { task, seat, problem } = seen;
@@ -101,7 +104,7 @@ export async function waitForTask(
       ...(seat ? [seatFolder(project, seat), deferredFolder(project, seat)] : []),
     ];
   };
-  const waited = await waitFor(check, { ...options, folders, pollMs: 500 });
+  const waited = await waitFor(check, { ...options, folders, pollMs: 500 }).finally(() => ledger.stop());
   if (waited) return waited;
   const { task, seat } = await look(project, id);
   const message = `${id} is still ${task.status} after ${elapsed(options.timeoutMs ?? 0)}.`;

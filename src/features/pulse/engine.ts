@@ -4,6 +4,7 @@ import { readRun, readSeat, usedSeats } from "#core/crew/seat-record.ts";
 import { type Memory, readMemory, writeMemory } from "#core/overview/engine-memory.ts";
 import { engineLock } from "#core/overview/engine-state.ts";
 import { overviewFolders } from "#core/overview/status.ts";
+import { WatchedLedger } from "#core/overview/watched-ledger.ts";
 import { type Project, reopenProject } from "#core/project/project.ts";
 import { AUTOMATION } from "#core/project/seats.ts";
 import { lockHolder } from "#system/lock.ts";
@@ -34,8 +35,11 @@ export interface EngineOptions extends Brief {
   sense?(): string;
 }
 
-/** How often the engine checks cheaply for what no watch shows, and how often it looks whatever happens. */
-const PACE = { pulse: { senseMs: 4000, pollMs: MINUTE }, run: { senseMs: 250, pollMs: 1000 } };
+/** How often the engine checks cheaply for what no watch shows, and how often it looks and reads every task whatever happens. */
+const PACE = {
+  pulse: { senseMs: 4000, pollMs: MINUTE, ledgerMs: MINUTE },
+  run: { senseMs: 250, pollMs: 1000, ledgerMs: 5000 },
+};
 const TROUBLE_RETRY_MS = { pulse: MINUTE, run: 250 };
 
 /** Those whose death would leave work undone, and change no file. */
@@ -52,6 +56,7 @@ function processesToWatch(project: Project): ProcessId[] {
 export class Engine {
   readonly #options: EngineOptions;
   readonly #lookout: Lookout;
+  readonly #ledger: WatchedLedger;
   readonly #alarm: Alarm;
   readonly #rota: Rota;
   readonly #stopping = new AbortController();
@@ -67,7 +72,8 @@ export class Engine {
     const notice = (text: string): void => this.#emit({ kind: "notice", text });
     this.#project = { ...project, actor: AUTOMATION, observer: { notice, step: () => () => {} } };
     this.#options = options;
-    this.#lookout = new Lookout(options);
+    this.#ledger = new WatchedLedger(PACE[options.mode].ledgerMs, () => this.#alarm.ring());
+    this.#lookout = new Lookout(options, this.#ledger.read);
     this.#rota = new Rota(DUTIES, () => this.#alarm.ring());
     this.#alarm = new Alarm({
       ...PACE[options.mode],
@@ -88,16 +94,22 @@ export class Engine {
         const began = Date.now();
         const wakeAt = await this.#turn().catch((error) => this.#noteTrouble(error));
         if (wakeAt === undefined) break;
-        const rested = Date.now() + Math.min((Date.now() - began) * 3, 100);
+        const rested = Date.now() + Math.min((Date.now() - began) * 3, this.#jobs.length > 0 ? 1000 : 100);
         await this.#alarm.sleep(wakeAt);
-        // However many files change, most of the time is left to the work itself.
-        if (Date.now() < rested) await delay(rested - Date.now());
+        // However many files change, most of the time is left to the work itself, until a job has ended.
+        if (Date.now() < rested) {
+          await Promise.race([
+            delay(rested - Date.now(), null, { ref: false }),
+            ...this.#jobs.map(({ ended }) => ended),
+          ]);
+        }
       }
       return this.#last;
     } finally {
       signal?.removeEventListener("abort", this.#alarm.ring);
       this.#stopping.abort();
       this.#alarm.stop();
+      this.#ledger.stop();
       await Promise.all([this.#rota.stop(), ...this.#jobs.map((job) => job.stop())]);
     }
   }

@@ -57,7 +57,7 @@ export class Job {
       if ("news" in message) listener.onNews(message.news);
       else if ("outcome" in message) finish(message.outcome);
       else this.step = message.step ? { label: message.step, log: message.log, since: Date.now() } : undefined;
-      listener.onChange();
+      if (!("news" in message)) listener.onChange();
     });
     child.on("spawn", () => child.send(actions, () => {}));
     this.#askToStop = () => child.connected && child.send("stop", () => {});

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { readLedger } from "#core/ledger/ledger.ts";
 import type { Need } from "#core/overview/need.ts";
 import { needsOf } from "#core/overview/needs.ts";
 import { readSnapshot, type Snapshot } from "#core/overview/snapshot.ts";
@@ -38,15 +39,17 @@ function unattended(needs: Need[], state: State): Need[] {
 /** Reads and plans, and changes nothing. */
 export class Lookout {
   readonly #brief: Brief;
+  readonly #read: typeof readLedger | undefined;
   #base = { stamp: "", tip: "" };
   #seen = new Map<string, number>();
 
-  constructor(brief: Brief) {
+  constructor(brief: Brief, read?: typeof readLedger) {
+    this.#read = read;
     this.#brief = brief;
   }
 
   async look(project: Project, busy: Action[], amend = (snapshot: Snapshot) => snapshot): Promise<Look> {
-    const snapshot = amend(await readSnapshot(project));
+    const snapshot = amend(await readSnapshot(project, this.#read));
     const before = this.#seen;
     this.#seen = new Map();
     const firstSeen = (key: string): number => {

@@ -5,7 +5,7 @@ import { causeOfDeath, type SeatStatus, seatStatus } from "#core/crew/seat-statu
 import { settle } from "#core/crew/settle.ts";
 import { readWork } from "#core/crew/work-record.ts";
 import { LANDING_LOCK } from "#core/ledger/journal.ts";
-import { findTask, readLedger } from "#core/ledger/ledger.ts";
+import { findTask, readLedger, readTask } from "#core/ledger/ledger.ts";
 import { latestReview, type Review, verdictLabel, whyLanded } from "#core/ledger/reviews.ts";
 import type { Task } from "#core/ledger/task.ts";
 import { writeLedger } from "#core/ledger/write.ts";
@@ -118,9 +118,9 @@ export async function perform(project: Project, action: Work, tell: Tell): Promi
       return {};
     case "dispatch": {
       const { task: id, seat } = action;
-      const task = findTask(await readLedger(project), id);
+      const task = await readTask(project, id);
       // Dispatch would take up a task that someone has just blocked, and overrule the seat that a brief names.
-      if (task?.status !== "todo") return {};
+      if (task.status !== "todo") return {};
       const { dispatch } = await import("#core/crew/dispatch.ts");
       return tellPlaced(
         tell,

@@ -1,5 +1,5 @@
 import { baseTip } from "#core/ledger/commit.ts";
-import { findTask, readLedger, requireTask } from "#core/ledger/ledger.ts";
+import { findTask, type Ledger, readLedger, requireTask } from "#core/ledger/ledger.ts";
 import { isOpen } from "#core/ledger/task.ts";
 import { type Memory, readMemory, writeMemory } from "#core/overview/engine-memory.ts";
 import { engineLock, presenceOf } from "#core/overview/engine-state.ts";
@@ -50,12 +50,13 @@ export function forgiven(memory: Memory): Memory {
   return { ...memory, attempts: {}, restarts: {}, crashes: {}, forgiven: timeId() };
 }
 
-export async function checkRunnable(project: Project, ids: readonly string[] = []): Promise<void> {
+export async function checkRunnable(project: Project, ids: readonly string[] = []): Promise<Ledger> {
   authorize(project, "dispatch");
   await requireBaseCheckout(project);
   await baseTip(project);
   const ledger = await readLedger(project);
   for (const id of ids) requireTask(ledger, id);
+  return ledger;
 }
 
 function takeLock(
@@ -66,7 +67,7 @@ function takeLock(
   return waitFor(() => tryLock(engineLock(project, name)), { pollMs: 100, signal });
 }
 
-async function drive(project: Project, { ids, signal, onEvent, onLook }: RunOptions): Promise<void> {
+async function drive(project: Project, { ids, signal, onEvent, onLook }: RunOptions): Promise<Look | undefined> {
   let calmLooks = 0;
   writeMemory(project, forgiven(readMemory(project)));
   const engine = new Engine(project, {
@@ -83,14 +84,13 @@ async function drive(project: Project, { ids, signal, onEvent, onLook }: RunOpti
       if (forMs > TROUBLE_PATIENCE_MS) throw error;
     },
   });
-  await engine.run();
+  return engine.run();
 }
 
 /** Starts, reviews, returns and lands tasks until all are done, or all that is left needs a person. */
 export async function runTasks(project: Project, options: RunOptions = {}): Promise<RunResult> {
   const { ids, signal, wait } = options;
-  await checkRunnable(project, ids);
-  const openAtFirst = new Set((await readLedger(project)).tasks.filter(isOpen).map(({ id }) => id));
+  const openAtFirst = new Set((await checkRunnable(project, ids)).tasks.filter(isOpen).map(({ id }) => id));
   const landed = new Set<string>();
   const onEvent = (event: EngineEvent): void => {
     if (event.kind === "landed" && event.task) landed.add(event.task);
@@ -101,20 +101,21 @@ export async function runTasks(project: Project, options: RunOptions = {}): Prom
     const message = `Another team run is at work here, as process ${presenceOf(project, "run").pid}.`;
     refuse("already-running", message, "It takes up new tasks by itself. Watch it: team status --watch");
   }
+  let last: Look | undefined;
   if (leave) {
     const unregister = registerProcess(project, { root: thisProcess(), mark: engineMark(project, "run") });
     let release: Release | undefined;
     try {
       // A pulse lets go of the engine as soon as it sees our lock.
       release = await takeLock(project, "engine", signal);
-      if (release) await drive(project, { ...options, onEvent });
+      if (release) last = await drive(project, { ...options, onEvent });
     } finally {
       release?.();
       unregister();
       leave();
     }
   }
-  const snapshot = await readSnapshot(project);
+  const snapshot = last && !signal?.aborted ? last.snapshot : await readSnapshot(project);
   const { ledger } = snapshot;
   for (const id of ids ?? openAtFirst) {
     const task = findTask(ledger, id);

@@ -1,18 +1,13 @@
 import { statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { type Ledger, readLedger } from "#core/ledger/ledger.ts";
+import type { readLedger } from "#core/ledger/ledger.ts";
 import { mailFolder, mailSeats } from "#core/mail/mailbox.ts";
 import { configStamp } from "#core/overview/engine-memory.ts";
 import { readSnapshot, type Snapshot } from "#core/overview/snapshot.ts";
 import { overviewFolders } from "#core/overview/status.ts";
+import { WatchedLedger } from "#core/overview/watched-ledger.ts";
 import { guestsFolder } from "#core/project/guests.ts";
-import {
-  DOCS_FOLDER,
-  REPORTS_FOLDER,
-  REVIEWS_FOLDER,
-  TASKS_FOLDER,
-  THREADS_FOLDER,
-} from "#core/project/ledger-paths.ts";
+import { DOCS_FOLDER, REPORTS_FOLDER, REVIEWS_FOLDER, THREADS_FOLDER } from "#core/project/ledger-paths.ts";
 import { baseRef, ledgerPath, type Project, reopenProject, statePath } from "#core/project/project.ts";
 import { type RunningCommand, runningCommands, runningFolder } from "#core/review/running-commands.ts";
 import { type Problem, problemsOf } from "#system/problems.ts";
@@ -48,10 +43,8 @@ export class SceneWatch {
   #project: Project;
   #projectStamp = "";
   #configProblems: Problem[] = [];
-  #ledger?: { stamp: string; reading: Promise<Ledger> };
   #scene?: Promise<Scene>;
-  #stopped = false;
-  #tasksWatch?: { folder: string; stop: () => void };
+  readonly #ledger: WatchedLedger;
   readonly #stopWatch: () => void;
   readonly #changed: () => void;
 
@@ -61,6 +54,7 @@ export class SceneWatch {
       this.#scene = undefined;
       onChange();
     };
+    this.#ledger = new WatchedLedger(LEDGER_POLL_MS, this.#changed);
     this.#stopWatch = watchFolders({ folders: () => this.#folders(), pollMs: POLL_MS }, this.#changed);
   }
 
@@ -70,27 +64,8 @@ export class SceneWatch {
   }
 
   stop(): void {
-    this.#stopped = true;
     this.#stopWatch();
-    this.#tasksWatch?.stop();
-  }
-
-  /** The folder comes with the first task, and git may replace it. Its own poll is too slow to notice that. */
-  #watchTasks(): void {
-    const path = this.#tasksFolder();
-    const stats = statSync(path, { throwIfNoEntry: false });
-    const folder = [path, stats?.ino, stats?.birthtimeMs].join();
-    if (this.#stopped || this.#tasksWatch?.folder === folder) return;
-    this.#tasksWatch?.stop();
-    const stop = watchFolders({ folders: () => [path], pollMs: LEDGER_POLL_MS }, () => {
-      this.#ledger = undefined;
-      this.#changed();
-    });
-    this.#tasksWatch = { folder, stop };
-  }
-
-  #tasksFolder(): string {
-    return ledgerPath(this.#project, TASKS_FOLDER);
+    this.#ledger.stop();
   }
 
   #folders(): string[] {
@@ -132,14 +107,6 @@ export class SceneWatch {
       }
       this.#projectStamp = stamp;
     }
-    return { ...(await readScene(this.#project, () => this.#readLedger())), configProblems: this.#configProblems };
-  }
-
-  #readLedger(): Promise<Ledger> {
-    this.#watchTasks();
-    // The folder's own stamp covers the time in which it has no watch.
-    const stamp = stampsOf(this.#tasksFolder());
-    if (this.#ledger?.stamp !== stamp) this.#ledger = { stamp, reading: readLedger(this.#project) };
-    return this.#ledger.reading;
+    return { ...(await readScene(this.#project, this.#ledger.read)), configProblems: this.#configProblems };
   }
 }
