@@ -32,6 +32,20 @@ test("a note with an unclosed comment hides nothing after it", async () => {
   expect((await box.json("show", "T1")).thread[0].text).toBe("<!-- open\n<details>");
 });
 
+test("lines typed into a thread are read as a note", async () => {
+  const box = project({}, { "docs/team/tasks/T1.md": brief({ id: "T1", title: "One" }) });
+  await box.ok("note", "T1", "First");
+  box.write({ "docs/team/threads/T1.md": `${box.read("docs/team/threads/T1.md")}\nKeep the old name.\n` });
+  await box.ok("note", "T1", "Last");
+  const { thread } = await box.json("show", "T1");
+  expect(thread).toMatchObject([{ text: "First" }, { from: "by-hand", text: "Keep the old name." }, { text: "Last" }]);
+});
+
+test("doctor names a hook whose first line the system cannot read", async () => {
+  const box = project({}, { ".team/hooks/landing": "#!/bin/sh\r\ntrue\r\n" });
+  expect((await box.team("doctor")).stdout).toContain(".team/hooks/landing has Windows line ends");
+});
+
 test("CR line ends and a fence around a brief are named as the cause", async () => {
   const fenced = `\`\`\`markdown\n${brief({ id: "T2", title: "Two" })}\`\`\`\n`;
   const oldMac = brief({ id: "T1", title: "One" }).replaceAll("\n", "\r");

@@ -66,14 +66,19 @@ test("a rebase is turned into a merge, and one that was finished by hand leaves 
   expect(ours.read("docs/team/threads/T2.md")).toContain("From ours");
 });
 
-test("nothing acts on a task while a copy of its brief holds the same id", async () => {
+test("nothing acts on a task while a copy of its brief holds the same id, and the copy takes nothing away", async () => {
   const box = project({ gates: ["true"] });
   await submit(box, "T1", { work: "" });
-  box.write({ [`${TASKS}/copy.md`]: brief({ id: "T1", title: "A copy" }) });
+  await box.ok("task", "--title", "Next", "--deps", "T1");
+  box.write({ [`${TASKS}/copy.md`]: box.read(`${TASKS}/T1.md`).replace("Do T1", "A copy") });
   const commands = ["review T1", "approve T1 --reason x", "rework T1 x", "report T1", "merge T1", "revert T1"];
   for (const refused of await Promise.all(commands.map((line) => box.json(...line.split(" "))))) {
     expect(refused.problems).toMatchObject([{ code: "duplicate-id" }]);
   }
+  await box.ok("reconcile");
+  await box.ok("merge", "T1");
+  expect(await outline(box)).toEqual(["T1 Do T1", "T2 Next T1", "T3 A copy"]);
+  expect((await box.json("show", "T3")).task).toMatchObject({ status: "todo", branch: null });
 });
 
 test("after a merge that git let through, a task in review keeps its approval under the new id", async () => {

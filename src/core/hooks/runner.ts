@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { isExecutable } from "#system/exec.ts";
 import { listFolder, readJson, removeFile, writeJson } from "#system/files.ts";
 import { nonce } from "#system/ids.ts";
 import { lockHolder, tryLock } from "#system/lock.ts";
 import { thisProcess } from "#system/processes.ts";
-import { type HookCall, hookQueue, startHookRunner } from "../project/events.ts";
+import { firstLineFault, type HookCall, hookQueue, startHookRunner } from "../project/events.ts";
 import { exportLedger } from "../project/ledger-export.ts";
 import { withLedgerLock } from "../project/ledger-lock.ts";
 import { HOOKS_FOLDER } from "../project/ledger-paths.ts";
@@ -26,6 +27,8 @@ async function run(project: Project, { script, event }: HookCall, log: string): 
   const ledger = await trustedLedger(project);
   const file = ledger && join(ledger, HOOKS_FOLDER, script);
   if (!file || !existsSync(file)) return `is not in the ledger of ${project.config.base}`;
+  const fault = isExecutable(file) && firstLineFault(file);
+  if (fault) return `${fault}. Save it as plain UTF-8 with LF line ends`;
   return runScript(project, {
     command: [file],
     cwd: project.root,

@@ -16,7 +16,7 @@ const TAIL_BYTES = 2000;
 
 const CANNOT_START: Record<string, string> = {
   EACCES: "it is not an executable file. Run chmod +x on it",
-  ENOENT: "it, or the interpreter on its #! line, is missing. Windows line ends cause that too",
+  ENOENT: "it, or the interpreter on its #! line, is missing",
 };
 
 /** Runs one of the project's own scripts, and says how it failed if it did. Its `team` commands act as the seat `team`. */

@@ -1,6 +1,7 @@
+import { statSync } from "node:fs";
 import { readText } from "#system/files.ts";
 import { inertQuote, inline, unquote } from "#system/markdown.ts";
-import { withLf } from "#system/text.ts";
+import { timestamp, withLf } from "#system/text.ts";
 import { THREADS_FOLDER } from "../project/ledger-paths.ts";
 import { ledgerPath, type Project } from "../project/project.ts";
 import type { Task } from "./task.ts";
@@ -26,16 +27,26 @@ function readThreadText(project: Project, id: string): string {
 
 const ENTRY = /^### (\S+) · (\S+) · (note|question|answer|rework)\s+<!-- (\S+) -->\s+((?:>.*(?:\n|$))*)/gm;
 
+/** What someone has typed between the entries is a note too, dated by the entry above it. */
 export function readThread(project: Project, id: string): ThreadEntry[] {
-  return [...withLf(readThreadText(project, id)).matchAll(ENTRY)].map(
-    ([, time = "", from = "", kind, entryId = "", text = ""]) => ({
-      id: entryId,
-      time,
-      from,
-      kind: kind as ThreadEntry["kind"],
-      text: unquote(text),
-    }),
-  );
+  const page = withLf(readThreadText(project, id)).replace(/^\ufeff?\s*# \S+ · .*/, "");
+  const entries: ThreadEntry[] = [];
+  let end = 0;
+  const addTyped = (upTo: number): void => {
+    const text = page.slice(end, upTo).trim();
+    if (!text) return;
+    const above = entries.at(-1);
+    const time = above?.time ?? timestamp(statSync(ledgerPath(project, threadFile(id))).mtimeMs);
+    entries.push({ id: `${above?.id ?? id}-typed`, time, from: "by-hand", kind: "note", text });
+  };
+  for (const match of page.matchAll(ENTRY)) {
+    const [whole, time = "", from = "", kind, entryId = "", text = ""] = match;
+    addTyped(match.index);
+    entries.push({ id: entryId, time, from, kind: kind as ThreadEntry["kind"], text: unquote(text) });
+    end = match.index + whole.length;
+  }
+  addTyped(page.length);
+  return entries;
 }
 
 /** The text must have been through the redactor. */

@@ -95,6 +95,8 @@ export async function setConfigValue(project: Project, key: string, typed: strin
   authorize(project, key === "publicUrl" ? "manageHub" : "configure");
   // Naming another base is how a project whose branch was renamed gets going again.
   if (key !== "base" || project.ledgerRoot !== project.root) await requireBaseCheckout(project);
+  // A mistyped key is no fault of the file.
+  if (typed !== undefined) resolveKey(key);
   const file = join(project.root, CONFIG_FILE);
   return withLedgerLock(project, () =>
     inFile(CONFIG_FILE, () => {

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { childEnvironment } from "#system/environment.ts";
 import { exec } from "#system/exec.ts";
-import { listFolder, writeJson } from "#system/files.ts";
+import { listFolder, readBytes, writeJson } from "#system/files.ts";
 import { timeId } from "#system/ids.ts";
 import { errorMessage } from "#system/problems.ts";
 import { selfCommand } from "#system/self.ts";
@@ -43,6 +43,13 @@ export function hookScripts(project: Project): string[] {
 /** A hook's file is called by its name alone, or has more after a dot: `landing`, `landing.sh`, `landing.2-deploy`. */
 export function hooksNamed(project: Project, name: string): string[] {
   return hookScripts(project).filter((script) => `${script}.`.toLowerCase().startsWith(`${name}.`.toLowerCase()));
+}
+
+/** Why the system would not find a script's interpreter, where that lies in how the file was saved. */
+export function firstLineFault(file: string): string | undefined {
+  const start = readBytes(file)?.toString("utf8", 0, 256) ?? "";
+  if (start.startsWith("\ufeff#!")) return "has a byte-order mark before its #! line";
+  return /^#![^\n]*\r/.test(start) ? "has Windows line ends" : undefined;
 }
 
 export function hookQueue(project: Project): string {

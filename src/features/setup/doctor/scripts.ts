@@ -1,4 +1,4 @@
-import { EVENTS, hookScripts, hooksNamed } from "#core/project/events.ts";
+import { EVENTS, firstLineFault, hookScripts, hooksNamed } from "#core/project/events.ts";
 import { HOOKS_FOLDER } from "#core/project/ledger-paths.ts";
 import { ledgerPath, type Project } from "#core/project/project.ts";
 import { isExecutable } from "#system/exec.ts";
@@ -17,7 +17,11 @@ export function checkHooks(project: Project): Finding[] {
   return hookScripts(project).flatMap((script) => {
     const file = `${HOOKS_FOLDER}/${script}`;
     if (called.includes(script)) {
-      if (isExecutable(ledgerPath(project, file))) return [];
+      if (isExecutable(ledgerPath(project, file))) {
+        const fault = firstLineFault(ledgerPath(project, file));
+        const fix = "Save it as plain UTF-8 with LF line ends.";
+        return fault ? warning("hooks", { code: "first-line", message: `${file} ${fault}.`, fix }) : [];
+      }
       const fix = `Run: chmod +x ${shellQuote(file)}`;
       return warning("hooks", { code: "not-executable", message: `${file} is not an executable file.`, fix });
     }

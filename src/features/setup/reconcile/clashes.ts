@@ -1,7 +1,9 @@
+import { basename } from "node:path";
 import { readTaskText } from "#core/ledger/brief.ts";
 import { findTask, type Ledger } from "#core/ledger/ledger.ts";
 import { completeTask, type Task } from "#core/ledger/task.ts";
 import { parseTask } from "#core/ledger/task-file.ts";
+import { namesTask } from "#core/ledger/task-id.ts";
 import { TASKS_FOLDER } from "#core/project/ledger-paths.ts";
 import type { Project } from "#core/project/project.ts";
 import { git, isAncestor, resolveCommit } from "#system/git.ts";
@@ -21,6 +23,8 @@ export interface Clash {
   /** Their brief, where it has the very file name of ours. */
   theirText?: string;
   sides: Sides;
+  /** Ours began as a copy of their file, so nothing else that has the id is ours. */
+  copied?: boolean;
 }
 
 export async function textAt({ root }: Project, commit: string | undefined, file: string): Promise<string | undefined> {
@@ -57,7 +61,22 @@ async function sidesInHistory(project: Project, a: Task, b: Task): Promise<[aIsO
   return [await isAncestor(root, addedA, ours), { ours, theirs }];
 }
 
+/** A copied brief keeps its original's branch, under a file name that does not go with it. */
+async function isCopyOf(project: Project, copy: Task, original: Task): Promise<boolean> {
+  if (copy.branch !== original.branch) return false;
+  const isNamed = ({ file, id }: Task): boolean => namesTask(basename(file), id);
+  if (isNamed(copy) !== isNamed(original)) return isNamed(original);
+  return copy.branch === `task/${basename(original.file, ".md")}` && !(await addedBy(project, copy));
+}
+
 async function clashOf(project: Project, a: Task, b: Task, merging: Sides | undefined): Promise<Clash> {
+  for (const [task, theirs] of [
+    [a, b],
+    [b, a],
+  ] as const) {
+    if (merging || !(await isCopyOf(project, task, theirs))) continue;
+    return { task, text: readTaskText(project, task), theirs, sides: { theirs: "HEAD" }, copied: true };
+  }
   const [inA, inB] = await Promise.all([a, b].map(({ file }) => textAt(project, merging?.theirs, file)));
   const [aIsOurs, sides] = merging && !inA !== !inB ? [!inA, merging] : await sidesInHistory(project, a, b);
   const [task, theirs] = aIsOurs ? [a, b] : [b, a];

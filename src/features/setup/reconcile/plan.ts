@@ -78,6 +78,21 @@ async function splitRecords(
 async function renumber(project: Project, plan: Plan, ledger: Ledger, clash: Clash, id: string): Promise<string> {
   const { task } = clash;
   const file = taskFile(`${sluggedName({ id, title: task.title })}.md`);
+  plan.files[task.file] = clash.theirText ?? null;
+  if (clash.copied) {
+    const fresh = {
+      status: "todo",
+      reason: null,
+      branch: null,
+      finished: null,
+      doneBy: null,
+      remote: null,
+      landings: null,
+    } as const;
+    plan.files[file] = patchTask(clash.text, { id, ...fresh });
+    plan.tasks.push({ from: task.id, to: id, title: task.title, dependants: [], local: false });
+    return file;
+  }
   await splitRecords(project, plan, clash, id, file);
   const pinned = await resolveCommit(project.root, pinnedRef(task.id));
   const local = !pinned || !(await textAt(project, clash.sides.theirs, reportFile(task.id)))?.includes(pinned);
@@ -91,7 +106,6 @@ async function renumber(project: Project, plan: Plan, ledger: Ledger, clash: Cla
     branch: branch?.to,
     landings: landings.length > 0 ? landings : undefined,
   });
-  plan.files[task.file] = clash.theirText ?? null;
   plan.tasks.push({ from: task.id, to: id, title: task.title, dependants: [], local, branch });
   return file;
 }
@@ -108,9 +122,9 @@ async function followDependencies(
   const briefs = [...staying, ...moved.map((file) => completeTask(parseTask(plan.files[file] ?? "", file), file))];
   for (const brief of briefs) {
     let deps = brief.deps;
-    for (const [at, { task, sides }] of clashes.entries()) {
+    for (const [at, { task, sides, copied }] of clashes.entries()) {
       const isOld = (id: string): boolean => sameId(id, task.id);
-      if (!deps.some(isOld)) continue;
+      if (copied || !deps.some(isOld)) continue;
       const depends = async (commit: string | undefined): Promise<boolean> => {
         const text = await textAt(project, commit, brief.file);
         return Boolean(text && parseTask(text, brief.file).deps?.some(isOld));
