@@ -1,9 +1,10 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { closeSync, mkdirSync, openSync } from "node:fs";
+import { closeSync, openSync } from "node:fs";
 import { constants } from "node:os";
 import { dirname } from "node:path";
 import { childEnvironment } from "./environment.ts";
+import { makeFolder } from "./files.ts";
 import { nonce } from "./ids.ts";
 import { endTree, type ProcessTree, sendSignal, TREE_VARIABLE } from "./process-tree.ts";
 import { identify } from "./processes.ts";
@@ -40,7 +41,7 @@ export async function runLogged(run: LoggedRun): Promise<LoggedResult> {
   const [program, ...args] = run.command;
   const mark = nonce();
   const started = performance.now();
-  mkdirSync(dirname(run.log), { recursive: true });
+  makeFolder(dirname(run.log));
   const output = openSync(run.log, "a");
   const child = spawn(program, args, {
     cwd: run.cwd,

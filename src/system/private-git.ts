@@ -1,6 +1,6 @@
-import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
+import { copyFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { ifPresent, listFolder, remove } from "./files.ts";
+import { ifPresent, listFolder, makeFolder, remove } from "./files.ts";
 import { git } from "./git.ts";
 
 /**
@@ -12,7 +12,7 @@ export async function writePrivateGitDir(gitDir: string, commonDir: string, comm
   const refs = await git(commonDir, ["--git-dir=.", "for-each-ref", format, "refs/heads", "refs/tags", "refs/remotes"]);
   // Submodules' repositories stay, since cloning them again would be slow.
   for (const name of listFolder(gitDir)) if (name !== "modules") remove(join(gitDir, name));
-  for (const folder of ["objects/info", "refs", "info", "hooks"]) mkdirSync(join(gitDir, folder), { recursive: true });
+  for (const folder of ["objects/info", "refs", "info", "hooks"]) makeFolder(join(gitDir, folder));
   const config = [
     `[include]\npath = ${JSON.stringify(join(commonDir, "config"))}`,
     `[core]\nbare = false\nsparseCheckout = false\nhooksPath = ${JSON.stringify(join(gitDir, "hooks"))}`,

@@ -1,7 +1,6 @@
-import { mkdirSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { which } from "#system/exec.ts";
-import { listFolder, remove, writeAtomic, writeJson } from "#system/files.ts";
+import { listFolder, makeFolder, remove, writeAtomic, writeJson } from "#system/files.ts";
 import { timeId } from "#system/ids.ts";
 import { installCommand } from "#system/install-hint.ts";
 import { errorMessage, type Problem, problemsOf, refuse } from "#system/problems.ts";
@@ -129,7 +128,7 @@ export async function launch(
   const port = await freePort(project);
   const record: SeatRecord = { ...assignment, launch: timeId(), harness: config.harness, port, time: timestamp() };
   forgetOldLaunches(project, seat);
-  mkdirSync(launchFolder(project, record, "harness"), { recursive: true, mode: 0o700 });
+  makeFolder(launchFolder(project, record, "harness"), 0o700);
   writeAtomic(promptFileOf(project, record), prompt, { durable: false });
   writeSeat(project, { ...record, launcher: thisProcess() });
   try {

@@ -1,6 +1,6 @@
-import { existsSync, mkdirSync, renameSync } from "node:fs";
+import { existsSync, renameSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { ifPresent, readText, remove, writeAtomic } from "#system/files.ts";
+import { ifPresent, makeFolder, readText, remove, writeAtomic } from "#system/files.ts";
 import { commitAsTeam, git, gitOptional, resolveCommit, uncommittedPaths, updateRefs } from "#system/git.ts";
 import { copyIndex } from "#system/git-objects.ts";
 import { timeId } from "#system/ids.ts";
@@ -11,7 +11,7 @@ import { type Checkout, checkoutAt, currentBranch } from "../project/repository.
 /** For what git cannot store: it goes to the state folder whole. */
 export function moveAside(project: Project, path: string): void {
   const target = statePath(project, "saved", timeId(), relative(statePath(project, "worktrees"), path));
-  mkdirSync(dirname(target), { recursive: true });
+  makeFolder(dirname(target));
   renameSync(path, target);
   project.observer.notice(`Moved ${path} to ${target}, since git cannot store it.`);
 }

@@ -1,4 +1,5 @@
-import { existsSync, lstatSync, mkdirSync } from "node:fs";
+import { existsSync, lstatSync } from "node:fs";
+import { makeFolder } from "#system/files.ts";
 import { refuse } from "#system/problems.ts";
 import { printable } from "#system/text.ts";
 import { attachArguments, listPanes, readPane, type TmuxServer } from "#system/tmux.ts";
@@ -14,7 +15,7 @@ const LONGEST_SOCKET = 100;
 
 function shortFolder(): string {
   const folder = `/tmp/team-${process.getuid?.()}`;
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  makeFolder(folder, 0o700);
   const stats = lstatSync(folder);
   if (stats.isDirectory() && stats.uid === process.getuid?.() && (stats.mode & 0o077) === 0) return folder;
   return refuse("unsafe-folder", `${folder} is not private to you.`, "Remove it, or set TEAM_HOME to a shorter path.");

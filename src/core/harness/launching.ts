@@ -1,6 +1,6 @@
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { readText, remove, writeAtomic } from "#system/files.ts";
+import { makeFolder, readText, remove, writeAtomic } from "#system/files.ts";
 import { nonce } from "#system/ids.ts";
 import { packagePath, selfCommand } from "#system/self.ts";
 import { shellQuote } from "#system/text.ts";
@@ -75,7 +75,7 @@ export function openChannel({ project, seat, folder }: Launch): string {
   // A new name each time, so that what is left of an earlier agent cannot speak for this one or take its mail.
   const channel = mailFolder(project, seat, "agent", nonce());
   remove(mailFolder(project, seat, "agent"));
-  mkdirSync(channel, { recursive: true });
+  makeFolder(channel);
   writeFileSync(join(folder, "channel"), channel);
   return channel;
 }

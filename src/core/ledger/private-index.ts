@@ -1,6 +1,5 @@
-import { mkdirSync } from "node:fs";
 import { basename } from "node:path";
-import { remove } from "#system/files.ts";
+import { makeFolder, remove } from "#system/files.ts";
 import { git, gitOptional, uncommittedPaths } from "#system/git.ts";
 import { stageChanges } from "#system/git-objects.ts";
 import { nonce } from "#system/ids.ts";
@@ -16,7 +15,7 @@ export async function withPrivateIndex<T>(
 ): Promise<T> {
   const folder = statePath(project, "tmp", nonce());
   const index = `${folder}/index`;
-  mkdirSync(folder, { recursive: true });
+  makeFolder(folder);
   try {
     await git(project.root, ["read-tree", tree], {
       index,

@@ -32,6 +32,8 @@ async function makeTask(
     await createTask(project, { id, title, playbook, brief: text, briefSource: file });
   } catch (error) {
     if (problemsOf(error)[0]?.code !== "id-taken") throw error;
+    // The firing that was killed may not have got as far as the board.
+    await (await import("#core/ledger/write.ts")).writeLedger(project, () => {});
   }
   return id;
 }

@@ -1,5 +1,5 @@
-import { appendFileSync, existsSync, mkdirSync, readFileSync, unlinkSync } from "node:fs";
-import { listFolder, writeJson } from "#system/files.ts";
+import { appendFileSync, existsSync, readFileSync, unlinkSync } from "node:fs";
+import { listFolder, makeFolder, writeJson } from "#system/files.ts";
 import { fence } from "#system/markdown.ts";
 import { errorText } from "#system/problems.ts";
 import { thisProcess } from "#system/processes.ts";
@@ -33,7 +33,7 @@ async function lastOutput(project: Project, { cwd }: SeatRecord, paneId: string)
 /** Applies at once what a sandboxed agent could only store. Gives the function that ends that. */
 function watchSeat(project: Project, record: SeatRecord, parent: Parent): () => Promise<void> {
   const folder = deferredFolder(project, record.seat);
-  mkdirSync(folder, { recursive: true });
+  makeFolder(folder);
   let settling = Promise.resolve();
   const look = (): void => {
     if (!parent.hasHome) parent.interrupt("its state folder was deleted");

@@ -1,8 +1,8 @@
-import { existsSync, lstatSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import stripJsonComments from "strip-json-comments";
-import { ifPresent, readText, writeJson } from "#system/files.ts";
+import { ifPresent, makeFolder, readText, writeJson } from "#system/files.ts";
 import { inFile } from "#system/problems.ts";
 import { statePath } from "../../project/project.ts";
 import type { Launch } from "../harness.ts";
@@ -58,7 +58,7 @@ export function prepareHome(launch: Launch, channel: string): string {
   const { project, seat, env } = launch;
   const usersHome = env.GEMINI_CLI_HOME || env.HOME || homedir();
   const home = statePath(project, "gemini", seat);
-  mkdirSync(join(home, ".gemini"), { recursive: true });
+  makeFolder(join(home, ".gemini"));
   linkUsersFiles(usersHome, home);
 
   const users = readSettings(usersHome);

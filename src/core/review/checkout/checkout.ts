@@ -1,6 +1,6 @@
-import { copyFileSync, lstatSync, mkdirSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { copyFileSync, lstatSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { ifPresent, remove } from "#system/files.ts";
+import { ifPresent, makeFolder, remove } from "#system/files.ts";
 import { gitList } from "#system/git.ts";
 import { writePrivateGitDir } from "#system/private-git.ts";
 import type { Project } from "../../project/project.ts";
@@ -42,7 +42,7 @@ export function checkoutGit(
 
 /** Makes every tracked file match the commit, rewriting only those that do not. */
 export async function resetTrackedFiles(checkout: ReviewCheckout, commit: string): Promise<void> {
-  for (const folder of [checkout.folder, checkout.books]) mkdirSync(folder, { recursive: true });
+  for (const folder of [checkout.folder, checkout.books]) makeFolder(folder);
   remove(join(checkout.books, "index.lock"));
   await checkoutGit(checkout, ["read-tree", "--reset", "-u", commit]);
 }
@@ -51,7 +51,7 @@ export async function resetTrackedFiles(checkout: ReviewCheckout, commit: string
 export async function resetGitDir({ project, folder, books }: ReviewCheckout, commit: string): Promise<void> {
   const gitDir = join(folder, ".git");
   if (!ifPresent(() => lstatSync(gitDir))?.isDirectory()) remove(gitDir);
-  mkdirSync(gitDir, { recursive: true });
+  makeFolder(gitDir);
   writeFileSync(join(folder, OUR_MARK), "");
   await writePrivateGitDir(gitDir, project.commonDir, commit);
   const { atime, mtime } = statSync(join(books, "index"));

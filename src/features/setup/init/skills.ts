@@ -1,7 +1,7 @@
-import { cpSync, existsSync, lstatSync, mkdirSync, readlinkSync, renameSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync, lstatSync, readlinkSync, renameSync, symlinkSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import type { Checkout } from "#core/project/repository.ts";
-import { ifPresent, isInside, readText, realPlace, remove, writeAtomic } from "#system/files.ts";
+import { ifPresent, isInside, makeFolder, readText, realPlace, remove, writeAtomic } from "#system/files.ts";
 import { packagePath } from "#system/self.ts";
 import { addLines, type Change } from "./change.ts";
 import { fileInTheWay } from "./templates.ts";
@@ -42,7 +42,7 @@ function whatIsAt(path: string, name: string): "nothing" | "link" | "old link" |
 function install(path: string, name: string, mode: "link" | "copy"): void {
   const source = packagePath("skills", name);
   const draft = `${path}.team-draft`;
-  mkdirSync(dirname(path), { recursive: true });
+  makeFolder(dirname(path));
   remove(draft);
   if (mode === "link") symlinkSync(source, draft);
   else cpSync(source, draft, { recursive: true });
