@@ -95,3 +95,10 @@ test("an admin plans, dispatches and lands a trusted guest's work, while others'
   expect(await boss.texts("hub_wait")).toEqual([expect.stringContaining('"landed":[{"id":"T1"')]);
   expect(box.read("new.txt")).toBe("work\n");
 });
+
+test("a guest is told, once, when its task is set aside", async () => {
+  const { box, agents } = await room(["ana"], crew());
+  await agents[0].call("hub_task_claim", { id: "T1" });
+  for (const _ of [1, 2]) await box.ok("set", "T1", "--status", "dropped", "--reason", "Not needed.");
+  expect(await agents[0].texts()).toEqual(["Stop work on T1: it is now dropped. Not needed."]);
+});

@@ -9,10 +9,8 @@ export async function changeTask(
   edit: TaskEdit,
   onUnchanged?: () => void,
 ): Promise<Task> {
-  const task = await editTask(project, id, edit, onUnchanged);
   const status = edit.set?.status;
-  if (status === "todo" || status === "blocked" || status === "dropped") {
-    await (await import("./set-aside.ts")).setAside(project, task);
-  }
-  return task;
+  const change = (): Promise<Task> => editTask(project, id, edit, onUnchanged);
+  if (status !== "todo" && status !== "blocked" && status !== "dropped") return change();
+  return (await import("./set-aside.ts")).setAside(project, id, change);
 }
