@@ -244,7 +244,10 @@ test("serve --sign-out ends every browser's session, with its open sockets and t
     open("/api/terminal?seat=dev", session),
     open("/api/live", bearer(token)),
   ]);
-  await box.ok("serve", "--sign-out");
+  // Any project's board reaches all the others, so it does not matter where this is run.
+  const other = project();
+  other.env.TEAM_HOME = box.env.TEAM_HOME;
+  await other.ok("serve", "--sign-out");
   const { OPEN, CLOSED } = WebSocket;
   await expect.poll(() => sockets.map(({ readyState }) => readyState)).toEqual([CLOSED, CLOSED, OPEN]);
   expect((await ask(url, "GET", session)).status).toBe(401);

@@ -1,10 +1,8 @@
 import { type Guest, readGuest } from "#core/project/guests.ts";
 import type { Project } from "#core/project/project.ts";
 import { findSeat } from "#core/project/seats.ts";
+import { DAY, HOUR, MINUTE } from "#system/time.ts";
 import { Secrets } from "./secrets.ts";
-
-const MINUTE = 60_000;
-const DAY = 24 * 60 * MINUTE;
 
 /** What every secret of a guest's grants. Rotating or removing the seat voids all its passes in one write. */
 export interface Pass {
@@ -23,7 +21,7 @@ export interface OAuthPass extends Pass {
 export const SEAT_TOKENS = new Secrets<Pass & { link?: string }>("seat");
 export const JOIN_CODES = new Secrets<Pass & { link: string }>("join", DAY);
 export const OAUTH_CODES = new Secrets<OAuthPass & { redirectUri: string; challenge: string }>("code", 2 * MINUTE);
-export const ACCESS_TOKENS = new Secrets<OAuthPass>("access", 60 * MINUTE);
+export const ACCESS_TOKENS = new Secrets<OAuthPass>("access", HOUR);
 export const REFRESH_TOKENS = new Secrets<OAuthPass>("refresh", 30 * DAY);
 /** The pairs of tokens that a client is known to have got, since it has presented one of the two. */
 export const TOKENS_IN_USE = new Secrets<OAuthPass>("in-use", 30 * DAY);

@@ -1,9 +1,9 @@
 import type { MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { refuse } from "#system/problems.ts";
+import { MINUTE } from "#system/time.ts";
 
 const KIB = 1024;
-const MINUTE = 60_000;
 
 /** In bytes. */
 export const BODY_LIMITS = { stranger: 64 * KIB, seat: 4 * KIB * KIB, owner: 16 * KIB * KIB };

@@ -4,19 +4,20 @@ import { setCookie } from "hono/cookie";
 import { parse } from "hono/utils/cookie";
 import type { Project } from "#core/project/project.ts";
 import { authorize } from "#core/project/rights.ts";
+import { knownProjects } from "#core/project/state-folder.ts";
 import { refuse } from "#system/problems.ts";
 import { isAlive, type ProcessId } from "#system/processes.ts";
+import { DAY, MINUTE } from "#system/time.ts";
 import { Secrets } from "../hub/secrets.ts";
 import type { ServerEnv } from "./frame.ts";
 import { dropAllDevices } from "./push/devices.ts";
 
-const MINUTE = 60_000;
-const SESSION_DAYS = 30;
+const SESSION_MS = 30 * DAY;
 
 /** Each lasts as long as the server that it was made for. */
 const TOKENS = new Secrets<ProcessId>("owner");
 const LINKS = new Secrets<true>("link", 15 * MINUTE);
-export const SESSIONS = new Secrets<true>("session", SESSION_DAYS * 24 * 60 * MINUTE);
+export const SESSIONS = new Secrets<true>("session", SESSION_MS);
 
 const SIGN_IN = "Get a link that signs you in: team serve --open";
 
@@ -45,11 +46,13 @@ export function signInLink(project: Project, url: string): string {
   return `${url}/login/${LINKS.issue(project, true)}`;
 }
 
-/** Ends every browser's session and its notifications, and voids the links that would begin one. */
+/** Ends every browser's session and notifications, and voids unused links. In all projects, since one board reaches all. */
 export function signOutAll(project: Project): void {
   authorize(project, "own");
-  dropAllDevices(project);
-  for (const secrets of [LINKS, SESSIONS]) secrets.revoke(project, () => true);
+  for (const home of [project, ...knownProjects()]) {
+    dropAllDevices(home);
+    for (const secrets of [LINKS, SESSIONS]) secrets.revoke(home, () => true);
+  }
 }
 
 function hasSession(project: Project, { headers }: IncomingMessage): boolean {
@@ -79,7 +82,7 @@ export function signIn(context: Context<ServerEnv>): Response {
       httpOnly: true,
       sameSite: "Strict",
       secure: origin.startsWith("https:"),
-      maxAge: SESSION_DAYS * 24 * 60 * 60,
+      maxAge: SESSION_MS / 1000,
     });
   } else if (!hasSession(project, context.env.incoming)) {
     refuse("bad-link", "This link has been used, or has expired.", SIGN_IN);

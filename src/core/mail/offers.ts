@@ -1,4 +1,5 @@
 import { listFolder, readRecord, writeJson } from "#system/files.ts";
+import { DAY } from "#system/time.ts";
 import type { Project } from "../project/project.ts";
 import { type Message, mailFolder, unreadMail } from "./mailbox.ts";
 
@@ -8,7 +9,6 @@ import { type Message, mailFolder, unreadMail } from "./mailbox.ts";
 /** Shorter than a usual wait, so that one wait brings what was lost. */
 const FIRST_PAUSE_MS = 45_000;
 const GROWTH = 4;
-const LONGEST_PAUSE_MS = 24 * 60 * 60_000;
 
 interface Offer {
   times: number;
@@ -42,7 +42,7 @@ export function noteOffer(project: Project, ids: string[]): void {
 export function offerLater(project: Project, ids: string[]): void {
   changeOffers(project, ids, ({ times }) => ({
     times,
-    due: Date.now() + Math.min(FIRST_PAUSE_MS * GROWTH ** (times - 1), LONGEST_PAUSE_MS),
+    due: Date.now() + Math.min(FIRST_PAUSE_MS * GROWTH ** (times - 1), DAY),
   }));
 }
 

@@ -53,10 +53,12 @@ function readClone(id: string): CloneRecord | undefined {
 }
 
 /** Every project of this user that is still where it was last seen. */
-export function knownProjects(): { id: string; root: string }[] {
+export function knownProjects(): { id: string; root: string; stateDir: string }[] {
   return listFolder(join(teamHome(), "projects")).flatMap((id) => {
     const clone = readClone(id);
-    return clone?.root && readCloneId(clone.commonDir) === id ? [{ id, root: clone.root }] : [];
+    return clone?.root && readCloneId(clone.commonDir) === id
+      ? [{ id, root: clone.root, stateDir: statePathOf(id) }]
+      : [];
   });
 }
 

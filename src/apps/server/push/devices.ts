@@ -18,7 +18,7 @@ export interface Device {
   seen: Record<string, Seen>;
 }
 
-function devicesFolder(home: Project): string {
+function devicesFolder(home: Pick<Project, "stateDir">): string {
   return statePath(home, "push", "devices");
 }
 
@@ -42,6 +42,6 @@ export function dropDevice(home: Project, endpoint: string): void {
   removeFile(deviceFile(home, endpoint));
 }
 
-export function dropAllDevices(home: Project): void {
+export function dropAllDevices(home: Pick<Project, "stateDir">): void {
   remove(devicesFolder(home));
 }

@@ -68,7 +68,9 @@ export function VerdictBadge({ review }: { review: Omit<CardVerdict, "summary"> 
   );
 }
 
-export function stateText({ state }: Pick<Seat, "state">): string {
+export function stateText({ name, state }: Pick<Seat, "name" | "state">): string {
+  // A worker that is free takes the next task, but the PM has to be started.
+  if (name === "pm" && state === "free") return "Not running";
   return sentence(state.replace("-", " "));
 }
 
