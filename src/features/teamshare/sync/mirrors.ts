@@ -1,4 +1,4 @@
-import { findTask, type Ledger, readLedger } from "#core/ledger/ledger.ts";
+import { findTask, type Ledger, ledgerOf, readLedger, readTask } from "#core/ledger/ledger.ts";
 import { isOpen, type Task } from "#core/ledger/task.ts";
 import { lockPath, type Project, statePath } from "#core/project/project.ts";
 import { readJson, writeJson } from "#system/files.ts";
@@ -83,15 +83,21 @@ export function readMirrors(project: Project): Mirrors {
   return readJson<Mirrors>(mirrorsFile(project)) ?? {};
 }
 
+/** Work on one task is spared the rest of a large ledger, while that task is where it was. */
+async function ledgerFor(project: Project, only: Mirror | undefined): Promise<Ledger> {
+  const task = only && (await readTask(project, only.id).catch(() => undefined));
+  return only && task?.remote?.endsWith(only.taskId) ? ledgerOf([task]) : readLedger(project);
+}
+
 export interface Held {
   mirrors: Mirrors;
-  /** As it was when the turn began. */
+  /** As it was when the turn began. With `only`, it may hold no other task. */
   ledger: Ledger;
   save(): void;
 }
 
 /** One process at a time talks to TeamShare about a repository. What the work changes is saved, even if it fails. */
-export function withMirrors<T>(project: Project, work: (held: Held) => T | Promise<T>): Promise<T> {
+export function withMirrors<T>(project: Project, work: (held: Held) => T | Promise<T>, only?: string): Promise<T> {
   const inTurn = async (): Promise<T> => {
     const mirrors = readMirrors(project);
     let saved = JSON.stringify(mirrors);
@@ -100,7 +106,7 @@ export function withMirrors<T>(project: Project, work: (held: Held) => T | Promi
       if (now !== saved) writeJson(mirrorsFile(project), mirrors);
       saved = now;
     };
-    const ledger = await readLedger(project);
+    const ledger = await ledgerFor(project, only ? mirrors[only] : undefined);
     followRenumbering(ledger, mirrors);
     try {
       return await work({ mirrors, ledger, save });

@@ -6,7 +6,7 @@ import { unlessDenied } from "../api/failure.ts";
 import { byTurn, isFinished, type RemoteTask } from "../api/shapes.ts";
 import { type Adopted, adopt, stampOf } from "./adopt.ts";
 import { taskIfThere } from "./lookup.ts";
-import { hasEnded, type Mirrors, pulledTasks, withMirrors } from "./mirrors.ts";
+import { type Held, hasEnded, type Mirrors, pulledTasks, withMirrors } from "./mirrors.ts";
 import { stopHere, whyGone } from "./stop.ts";
 
 export interface Pulled extends Adopted {
@@ -86,12 +86,13 @@ export function pullInto(
 
 /** Brings in what has happened to one pulled task. `whole` reads it again though it shows no change. */
 export function refreshTask(project: Project, account: Account, taskId: string, whole = false): Promise<void> {
-  return withMirrors(project, async ({ mirrors }) => {
+  const refresh = async ({ mirrors }: Held): Promise<void> => {
     const mirror = mirrors[taskId];
     if (!mirror || hasEnded(mirror)) return;
     const remote = await taskIfThere(account, taskId);
     const why = whyGone(account, mirror, remote);
     if (why) await stopHere(project, mirrors, new Map([[mirror.id, why]]));
     else if (remote && (whole || mirror.stamp !== stampOf(remote))) await adopt(project, account, mirrors, [remote]);
-  });
+  };
+  return withMirrors(project, refresh, taskId);
 }

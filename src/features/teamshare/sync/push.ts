@@ -14,7 +14,7 @@ import { createOnce } from "../api/teamshare.ts";
 import { type Step, sameTitle } from "../subtasks.ts";
 import { postRemark, takeAnswer } from "./comments.ts";
 import { taskIfThere } from "./lookup.ts";
-import { type Mirror, type Mirrors, withMirrors } from "./mirrors.ts";
+import { type Held, type Mirror, type Mirrors, withMirrors } from "./mirrors.ts";
 import { type Outgoing, outgoingOf, type Update } from "./outgoing.ts";
 import { moveStatus } from "./status.ts";
 import { stopHere, whyGone } from "./stop.ts";
@@ -136,7 +136,7 @@ async function pushTask(
 /** Sends what the ledger has and TeamShare lacks. What fails now is still lacking next time, so nothing is lost. */
 export async function push(project: Project, account: Account, options: PushOptions = {}): Promise<Pushed> {
   await settle(project);
-  return withMirrors(project, async ({ mirrors, ledger, save }) => {
+  const sendWhatWaits = async ({ mirrors, ledger, save }: Held): Promise<Pushed> => {
     const result: Pushed = { sent: 0, answers: 0, waiting: 0, problems: [] };
     const turn: Turn = { ...options, project, account, mirrors, save, result, questions: openQuestions(project) };
     let out = false;
@@ -156,5 +156,6 @@ export async function push(project: Project, account: Account, options: PushOpti
       }
     }
     return result;
-  });
+  };
+  return withMirrors(project, sendWhatWaits, options.taskId);
 }
