@@ -52,6 +52,20 @@ test("a seat's command gets our arguments, and its args replace ours", async () 
   expect(stdout).not.toContain("acceptEdits");
 });
 
+test.for([
+  ["claude", "--settings=mine.json"],
+  ["gemini", "--policy"],
+])("%s is not started with %s, which would replace ours", async ([harness, flag]) => {
+  await expect(start(launchOf({ harness, args: [flag] }))).rejects.toThrow("would replace");
+});
+
+test("Aider's cache does not count as uncommitted work", async () => {
+  const made = launchOf({ harness: "aider" });
+  await start(made);
+  made.box.write({ ".aider.tags.cache.v4/cache.db": "" });
+  expect(made.box.git("status", "--porcelain")).toBe("");
+});
+
 test("a conversation is resumed only while its transcript is there", async () => {
   const made = launchOf({ harness: "claude" }, { resume: "one" });
   rememberConversation(made.launch, "one", { transcript: made.box.path("one.jsonl") });

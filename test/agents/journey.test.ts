@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { CLIS, gemini } from "./support/clis.ts";
+import { CLIS, gemini, opencode } from "./support/clis.ts";
 import { crewOf } from "./support/crew.ts";
 import { TOKENS } from "./support/model.ts";
 
@@ -74,4 +74,17 @@ test.for(CLIS)("$name takes a task from dispatch to merge", async (cli) => {
   expect(box.git("for-each-ref", "refs/team/saved")).toBe("");
   await box.ok("down");
   await expect.poll(() => box.processes()).toEqual([]);
+});
+
+test("opencode starts a new conversation where the old one has been deleted", async () => {
+  const { box, model, dispatch, hears, status } = await crewOf(opencode);
+  await dispatch("Write the greeting.");
+  await hears("Write the greeting");
+  const options = { cwd: (await status()).worktree };
+  await box.ok("stop", "dev");
+  const listed = await box.spawn("opencode", ["session", "list", "--format", "json"], options).done;
+  await box.spawn("opencode", ["session", "delete", JSON.parse(listed.stdout)[0].id], options).done;
+  await box.ok("resume", "dev");
+  await hears("It was begun before");
+  expect(model.heard("Write the greeting")).toBe(1);
 });

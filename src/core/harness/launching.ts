@@ -1,7 +1,9 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { type ExecResult, exec } from "#system/exec.ts";
 import { makeFolder, readText, remove, writeAtomic } from "#system/files.ts";
 import { nonce } from "#system/ids.ts";
+import { refuse } from "#system/problems.ts";
 import { packagePath, selfCommand } from "#system/self.ts";
 import { shellQuote } from "#system/text.ts";
 import { mailFolder } from "../mail/mailbox.ts";
@@ -20,18 +22,35 @@ export function cliCommand({ config }: Launch, program: string, args: string[]):
   return [...(configuredCommand({ ...config, command: forwarding }) ?? [program]), ...args];
 }
 
+/** Asks the seat's CLI something, outside its window. */
+export function runCli(launch: Launch, program: string, words: string[], timeoutMs: number): Promise<ExecResult> {
+  const [file, ...args] = cliCommand(launch, program, words);
+  return exec(file, args, { cwd: launch.cwd, env: launch.env, timeoutMs });
+}
+
+function flagsOfSeat({ config }: Launch): (string | undefined)[] {
+  return config.args.map((arg) => arg.split("=")[0]);
+}
+
+/** For a flag that would take the place of our hooks or rules. */
+export function refuseSeatFlag(launch: Launch, flag: string, instead: string): void {
+  if (!flagsOfSeat(launch).includes(flag)) return;
+  const message = `${flag} in the args of ${launch.seat} would replace what team gives to ${launch.config.harness}.`;
+  refuse("reserved-flag", message, `Take it out of the config, and use ${instead}.`);
+}
+
 /**
  * Our flags and then the seat's `args`. A key lists one flag's spellings, and a flag that the seat gives itself is left
  * out, since some CLIs refuse to hear it twice.
  */
-export function withSeatArgs({ config }: Launch, flags: Record<string, string | boolean | undefined>): string[] {
-  const given = config.args.map((arg) => arg.split("=")[0]);
+export function withSeatArgs(launch: Launch, flags: Record<string, string | boolean | undefined>): string[] {
+  const given = flagsOfSeat(launch);
   const ours = Object.entries(flags).flatMap(([key, value]) => {
     const spellings = key.split(" ") as [string, ...string[]];
     if (!value || spellings.some((spelling) => given.includes(spelling))) return [];
     return value === true ? [spellings[0]] : [spellings[0], value];
   });
-  return [...ours, ...config.args];
+  return [...ours, ...launch.config.args];
 }
 
 /** Splits `vendor/model:effort`. Other colons, as in `ollama/qwen:7b`, belong to the name. */

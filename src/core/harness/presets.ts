@@ -1,3 +1,5 @@
+import { join } from "node:path";
+import { writeAtomic } from "#system/files.ts";
 import { refuse } from "#system/problems.ts";
 import type { Harness, Launch } from "./harness.ts";
 import { cliCommand, modelOf, promptArgument, withSeatArgs } from "./launching.ts";
@@ -75,6 +77,9 @@ export const openhands: Harness = preset("openhands", (launch) => {
 });
 
 export const aider: Harness = preset("aider", (launch) => {
+  // No flag moves its cache, which would count as uncommitted work. The name depends on the parser that it has.
+  for (const cache of [".aider.tags.cache.v3", ".aider.tags.cache.v4"])
+    writeAtomic(join(launch.cwd, cache, ".gitignore"), "*\n", { durable: false });
   const { name, effort } = modelOf(launch);
   return {
     flags: {

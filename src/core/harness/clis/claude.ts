@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
-import { exec } from "#system/exec.ts";
 import { writeJson } from "#system/files.ts";
 import { resumable } from "../conversations.ts";
 import type { Harness, Launch, Signal } from "../harness.ts";
@@ -12,6 +11,8 @@ import {
   offerText,
   openChannel,
   promptArgument,
+  refuseSeatFlag,
+  runCli,
   withSeatArgs,
 } from "../launching.ts";
 import { allowedCommands, readableFolders, skipsPermissions } from "../permissions.ts";
@@ -88,6 +89,7 @@ export const claude: Harness = {
   retryCause: (screen) => /^\S (.+) · retrying in .* · attempt \d+/im.exec(screen)?.[1],
 
   async launch(launch) {
+    refuseSeatFlag(launch, "--settings", ".claude/settings.json");
     const file = join(launch.folder, "claude-settings.json");
     writeJson(file, settings(launch, openChannel(launch)), { durable: false });
     const { name, effort } = modelOf(launch, "anthropic");
@@ -115,8 +117,7 @@ export const claude: Harness = {
   async probe(agent, screen) {
     // A dialog may blink for hours, and asking costs a tenth of a second each time.
     if (/esc to cancel.*$/i.test(screen.trimEnd())) return { phase: "dialog" };
-    const [program, ...args] = cliCommand(agent, "claude", ["agents", "--json"]);
-    const { exitCode, stdout } = await exec(program, args, { cwd: agent.cwd, env: agent.env, timeoutMs: 10_000 });
+    const { exitCode, stdout } = await runCli(agent, "claude", ["agents", "--json"], 10_000);
     if (exitCode !== 0) return undefined;
     const listed: { sessionId: string; status: string; waitingFor?: string }[] = JSON.parse(stdout.toString());
     const own = listed.find(({ sessionId }) => sessionId === agent.session);

@@ -1,12 +1,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { exec } from "#system/exec.ts";
 import { mailFolder } from "../../mail/mailbox.ts";
 import { checkoutAt } from "../../project/repository.ts";
 import { resumable } from "../conversations.ts";
 import type { Harness, Launch, RunningAgent, Signal } from "../harness.ts";
 import { textAtPrompt } from "../input-box.ts";
-import { cliCommand, modelOf, openChannel, promptArgument, withSeatArgs } from "../launching.ts";
+import { cliCommand, modelOf, openChannel, promptArgument, runCli, withSeatArgs } from "../launching.ts";
 import { skipsPermissions } from "../permissions.ts";
 import { toml, trustedHookFlags } from "./codex-hooks.ts";
 
@@ -33,8 +32,8 @@ function writableFolders({ project, seat, cwd }: Launch): string[] {
 }
 
 async function queue(agent: RunningAgent, text: string): Promise<void> {
-  const [program, ...args] = cliCommand(agent, "codex", ["queue", `--thread=${agent.session}`, `--message=${text}`]);
-  const { exitCode, stderr } = await exec(program, args, { cwd: agent.cwd, env: agent.env, timeoutMs: 60_000 });
+  const args = ["queue", `--thread=${agent.session}`, `--message=${text}`];
+  const { exitCode, stderr } = await runCli(agent, "codex", args, 60_000);
   if (exitCode !== 0) throw new Error(`codex queue failed: ${stderr}`);
 }
 

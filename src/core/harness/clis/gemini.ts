@@ -2,7 +2,15 @@ import { randomUUID } from "node:crypto";
 import { resumable } from "../conversations.ts";
 import type { Harness } from "../harness.ts";
 import { textAtPrompt } from "../input-box.ts";
-import { cliCommand, modelOf, openChannel, promptArgument, typePromptLater, withSeatArgs } from "../launching.ts";
+import {
+  cliCommand,
+  modelOf,
+  openChannel,
+  promptArgument,
+  refuseSeatFlag,
+  typePromptLater,
+  withSeatArgs,
+} from "../launching.ts";
 import { readableFolders, skipsPermissions } from "../permissions.ts";
 import { tokenCounter } from "../transcript.ts";
 import { prepareHome } from "./gemini-home.ts";
@@ -25,6 +33,7 @@ export const gemini: Harness = {
       : textAtPrompt(screen, /^ ?[>*] /, "Type your message or @path/to/file"),
 
   async launch(launch) {
+    refuseSeatFlag(launch, "--policy", "policyPaths in your own Gemini settings");
     const home = prepareHome(launch, openChannel(launch));
     const resume = resumable(launch);
     // A prompt on the command line would race the loading of the conversation, and often be sent without it.

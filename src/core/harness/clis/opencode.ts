@@ -3,7 +3,16 @@ import { packagePath } from "#system/self.ts";
 import type { Harness, Launch } from "../harness.ts";
 import { offer } from "../inside/channel.ts";
 import type { PluginSettings } from "../inside/opencode-plugin.ts";
-import { cliCommand, modelOf, offerText, openChannel, promptArgument, promptText, withSeatArgs } from "../launching.ts";
+import {
+  cliCommand,
+  modelOf,
+  offerText,
+  openChannel,
+  promptArgument,
+  promptText,
+  runCli,
+  withSeatArgs,
+} from "../launching.ts";
 import { PROVIDERS } from "../model/providers.ts";
 import { KEY_OWNER, modelKeyFor } from "../model/settings.ts";
 import { allowedCommands, readableFolders, skipsPermissions } from "../permissions.ts";
@@ -24,12 +33,19 @@ function configContent({ env }: Launch): string {
   return JSON.stringify({ ...config, plugin: [...plugin] });
 }
 
+/** The conversation to resume, unless it has been deleted: opencode would then exit. It keeps no file that would tell. */
+async function stillThere(launch: Launch): Promise<string | undefined> {
+  if (!launch.resume) return undefined;
+  const { stderr } = await runCli(launch, "opencode", ["export", "--pure", launch.resume], 20_000);
+  return stderr.includes("Session not found") ? undefined : launch.resume;
+}
+
 export const opencode: Harness = {
   interactive: true,
   delivery: { send: offerText, patienceMs: 30_000 },
 
   async launch(launch) {
-    const { resume } = launch;
+    const resume = await stillThere(launch);
     const { name, effort } = modelOf(launch);
     const channel = openChannel(launch);
     // With --session, opencode ignores --prompt.
