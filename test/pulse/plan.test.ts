@@ -70,7 +70,7 @@ always("a start keeps to seats, limits, dependencies and scopes", (state, action
 
 always("only a current FAIL goes back, and it is blocked once its rounds are used", (state, actions) => {
   for (const action of actions) {
-    if (action.kind !== "rework" && !(action.kind === "block" && action.why === "rounds")) continue;
+    if (action.kind !== "rework" && !(action.kind === "block" && !action.seat)) continue;
     const { verdict } = subjects(state, [action], action.kind)[0];
     expect(verdict).toMatchObject({ verdict: "FAIL", outdated: false, roundLeft: action.kind === "rework" });
   }

@@ -38,7 +38,7 @@ test("each run tries a failed setup once more", async () => {
 test("the answer to its question gets a blocked worker going", async () => {
   const box = crew(["T1"], GATES);
   script(box, "T1", `${ASK}; ${GIVE_UP}`, COMMIT);
-  expect((await box.json("run")).needs).toMatchObject([{ kind: "question", task: "T1" }]);
+  expect((await box.team("run")).output).toMatch(/^(?!.*team rework).*Until then it is blocked.*team say dev/s);
   expect((await box.ok("say", "dev", "Blue.")).stdout).toContain("Returned T1 to dev");
   expect(await promptOf(box, "T1", 2)).toContain("> Blue.");
   await box.ok("wait", "T1");
@@ -62,6 +62,12 @@ test("an answer that came too late for the worker returns its task, once", async
   expect(JSON.parse((await run.done).stdout).needs).toMatchObject([{ kind: "blocked" }]);
   expect(await promptOf(box, "T1", 2)).toContain("> Blue.");
   expect(box.read(`${box.home}/work/T1/launches`)).toBe("dev\ndev\n");
+});
+
+test("rework does not start a task that was blocked before it began, past its dependencies", async () => {
+  const box = crew(["T1", "T2"]);
+  await box.ok("set", "T2", "--add-dep", "T1", "--status", "blocked", "--reason", "Later");
+  expect((await box.json("rework", "T2", "Go.")).problems).toMatchObject([{ code: "wrong-status" }]);
 });
 
 test("a refusal is no need once its cause is mended", async () => {

@@ -23,7 +23,7 @@ import { localSeat } from "./room-reading.ts";
 import { hasLiveAgent, seatOfTask, withCrewLock, writeSeat } from "./seat-record.ts";
 import { settle } from "./settle.ts";
 import { listeningAgent } from "./start-work.ts";
-import { hasRoundLeft, readWork, updateWork, usesRound } from "./work-record.ts";
+import { hasRoundLeft, readWork, updateWork, usesRound, wasBegun } from "./work-record.ts";
 
 export interface ReworkRequest {
   id: string;
@@ -34,11 +34,13 @@ export interface ReworkRequest {
   automatic?: boolean;
 }
 
-function checkReturnable({ actor }: Project, { id, status, agent }: Task): void {
+function checkReturnable(project: Project, task: Task): void {
+  const { actor } = project;
+  const { id, status, agent } = task;
   if (actor.role === "reviewer" && agent === actor.name) {
     refuse("not-allowed", `${id} is the work of ${agent} itself.`, `Ask for it: team ask pm "please send ${id} back"`);
   }
-  if (status === "todo") refuse("wrong-status", `${id} has not been started.`, `Start it: team dispatch ${id}`);
+  if (!wasBegun(project, task)) refuse("wrong-status", `${id} has not been started.`, `Start it: team dispatch ${id}`);
   if (status === "done" || status === "dropped") {
     refuse("wrong-status", `${id} is ${status}.`, 'Make a new task: team task --title "…"');
   }

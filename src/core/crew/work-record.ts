@@ -46,6 +46,16 @@ export function isFresh(project: Project, { id, status, branch }: Task): boolean
   return status === "todo" || (!branch && !readWork(project, id).feedback);
 }
 
+/** Whether there is any work to send back. A guest's has no branch here until it is reported. */
+export function wasBegun(project: Project, { id, status, branch }: Task): boolean {
+  return status !== "todo" && (status !== "blocked" || branch !== null || readWork(project, id).base !== undefined);
+}
+
+/** The command that gets a blocked task going. */
+export function unblocking(project: Project, task: Task): string {
+  return wasBegun(project, task) ? `team rework ${task.id} "…"` : `team set ${task.id} --status todo`;
+}
+
 /** The brief as it was at the latest launch. */
 export function briefCopy(project: Project, id: string): string {
   return workFolder(project, id, "brief.md");

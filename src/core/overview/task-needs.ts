@@ -1,5 +1,6 @@
 import { oneLine } from "#system/text.ts";
 import { blockingReport, isAnswered } from "../crew/answers.ts";
+import { unblocking } from "../crew/work-record.ts";
 import { readReport } from "../ledger/reports.ts";
 import { mayLand, type Review, verdictLabel } from "../ledger/reviews.ts";
 import type { Task } from "../ledger/task.ts";
@@ -75,13 +76,15 @@ export function awaitsAnswer({ project, questions }: Snapshot, task: Task): bool
 }
 
 export function taskNeed(snapshot: Snapshot, task: Task): Unranked | undefined {
-  const { id, status, reason, branch } = task;
+  const { id, status, reason } = task;
   if (status === "blocked") {
-    if (awaitsAnswer(snapshot, task) || (isTended(snapshot) && isAnswered(snapshot.project, task))) return undefined;
+    // Only once its report is applied does it show whether a question is what blocks it.
+    const isInHand = isTended(snapshot) && (hasStoredReport(snapshot, task) || isAnswered(snapshot.project, task));
+    if (isInHand || awaitsAnswer(snapshot, task)) return undefined;
     return {
       ...{ key: `blocked:${id}:${reason ?? ""}`, kind: "blocked", task: id },
       message: `${id} is blocked${reason ? `: ${oneLine(reason, 300)}` : "."}`,
-      next: branch ? `team rework ${id} "…"` : `team set ${id} --status todo`,
+      next: unblocking(snapshot.project, task),
     };
   }
   if (status === "review" && deliversReport(snapshot.project, task)) {

@@ -7,6 +7,7 @@ import { localSeat } from "../crew/room-reading.ts";
 import { crewLock, seatFolder, seatOfTask } from "../crew/seat-record.ts";
 import { type SeatStatus, seatStatus, setupProblem } from "../crew/seat-status.ts";
 import { settle } from "../crew/settle.ts";
+import { unblocking } from "../crew/work-record.ts";
 import { ledgerOf, readTask } from "../ledger/ledger.ts";
 import type { Task } from "../ledger/task.ts";
 import { deferredFolder, listDeferred, withDeferred } from "../mail/deferred.ts";
@@ -36,7 +37,7 @@ async function look(project: Project, id: string): Promise<Waited> {
 function problemOf(project: Project, task: Task, seat: SeatStatus | undefined): Problem | undefined {
   const { id, status, reason } = task;
   if (status === "blocked" || status === "dropped") {
-    const fix = status === "blocked" ? `Answer it: team rework ${id} "…"` : `See it: team show ${id}`;
+    const fix = status === "blocked" ? `To go on: ${unblocking(project, task)}` : `See it: team show ${id}`;
     return { code: status, message: `${id} is ${status}${reason ? `: ${reason}` : "."}`, fix };
   }
   if (status !== "wip") return undefined;

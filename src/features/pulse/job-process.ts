@@ -13,8 +13,8 @@ function tell(message: JobMessage): Promise<void> {
 
 const OBSERVER: Observer = {
   notice: (text) => void tell({ news: { kind: "notice", text } }),
-  step: (step, log) => {
-    void tell({ step, log });
+  step: (step) => {
+    void tell({ step });
     return () => void tell({ step: null });
   },
 };

@@ -11,7 +11,7 @@ import type { Outcome } from "./plan/memory.ts";
 import type { Work } from "./plan/state.ts";
 
 /** What a job's process tells the engine. Outcomes come in the order of the actions. */
-export type JobMessage = { news: News } | { step: string | null; log?: string } | { outcome: Outcome };
+export type JobMessage = { news: News } | { step: string | null } | { outcome: Outcome };
 
 export interface JobListener {
   onNews(news: News): void;
@@ -32,8 +32,8 @@ export function engineEnvironment(mark: string): NodeJS.ProcessEnv {
 export class Job {
   /** Those that have yet to end. */
   readonly actions: Work[];
-  /** The command that runs now, with its log. */
-  step: { label: string; log?: string; since: number } | undefined;
+  /** The command that runs now. */
+  step: { label: string; since: number } | undefined;
   readonly ended: Promise<void>;
   readonly #askToStop: () => void;
 
@@ -56,7 +56,7 @@ export class Job {
     child.on("message", (message: JobMessage) => {
       if ("news" in message) listener.onNews(message.news);
       else if ("outcome" in message) finish(message.outcome);
-      else this.step = message.step ? { label: message.step, log: message.log, since: Date.now() } : undefined;
+      else this.step = message.step ? { label: message.step, since: Date.now() } : undefined;
       if (!("news" in message)) listener.onChange();
     });
     child.on("spawn", () => child.send(actions, () => {}));

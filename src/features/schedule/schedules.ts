@@ -94,10 +94,9 @@ export function dueOf(project: Project, schedule: Schedule): number | null | und
 }
 
 /** Makes a repeating schedule due at its first time after `now`. */
-export function advance(project: Project, schedule: Schedule, now: number): number | null {
+export function advance(project: Project, schedule: Schedule, now: number): void {
   const due = nextAfter(schedule, now);
   writeJson(cursorFile(project, schedule), { rule: ruleOf(schedule), due } satisfies Cursor);
-  return due;
 }
 
 /** Take it before the ledger's lock. */

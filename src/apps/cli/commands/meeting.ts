@@ -146,7 +146,7 @@ export function register(program: Command): void {
     .action(reading(read));
 
   meeting
-    .command("list")
+    .command("list", { isDefault: true })
     .description("list this project's meetings")
     .option("--all", "ended ones too")
     .action(reading(list));

@@ -107,7 +107,10 @@ export function register(program: Command): void {
     .option("--file <file>", "take the text from a file, or - for standard input")
     .action(writing(add));
 
-  schedule.command("list").description("list the schedules and when each fires next").action(reading(list));
+  schedule
+    .command("list", { isDefault: true })
+    .description("list the schedules and when each fires next")
+    .action(reading(list));
 
   schedule.command("remove <name>").description("remove a schedule").action(writing(remove));
 

@@ -18,7 +18,7 @@ function isDoubtful(draft: Draft, task: TaskState, { verdict, outdated, baseMove
 function actOnVerdict(draft: Draft, task: TaskState, { verdict, mayLand, roundLeft, reviewer }: VerdictState): void {
   const { id } = task;
   if (verdict === "FAIL" && task.agent !== "none") {
-    if (!roundLeft && draft.mayTry("block", task)) draft.add({ kind: "block", task: id, why: "rounds" });
+    if (!roundLeft && draft.mayTry("block", task)) draft.add({ kind: "block", task: id });
     if (roundLeft && draft.mayTry("rework", task)) {
       if (task.want) draft.place(task.want);
       draft.add({ kind: "rework", task: id });

@@ -54,7 +54,7 @@ function planEvictions(draft: Draft, capped: TaskState[]): void {
   for (const task of capped) {
     const seat = agents.find((agent) => agent.purpose === "work" && agent.task === task.id)?.name;
     if (seat && lastHour(memory.crashes[seat], now).length < MOST_CRASHED_TASKS && draft.mayTry("block", task)) {
-      draft.add({ kind: "block", task: task.id, why: "crashes", seat });
+      draft.add({ kind: "block", task: task.id, seat });
     }
   }
 }

@@ -108,7 +108,8 @@ export type CrewAction =
   | { kind: "dispatch"; task: string; seat?: string }
   | { kind: "unqueue" | "unblock" | "rework" | "release"; task: string }
   | { kind: "resume"; task: string; why: Loss }
-  | { kind: "block"; task: string; why: "rounds" | "crashes"; seat?: string };
+  /** With a seat, for dying there. Otherwise for having used its rounds. */
+  | { kind: "block"; task: string; seat?: string };
 
 /** Each of these can take as long as the gates, or an agent. */
 export type SlowAction =
