@@ -3,7 +3,7 @@ import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest"
 import { Courier } from "../src/core/harness/courier.ts";
 import type { Harness } from "../src/core/harness/harness.ts";
 import { receiptsIn } from "../src/core/harness/inside/channel.ts";
-import { openChannel } from "../src/core/harness/launching.ts";
+import { openChannel } from "../src/core/harness/launch-channel.ts";
 import { INBOX_POINTER as POINTER } from "../src/core/harness/mail-text.ts";
 import { type AgentState, initialState } from "../src/core/harness/state.ts";
 import { isListening, unreadMail } from "../src/core/mail/mailbox.ts";

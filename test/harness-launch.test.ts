@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import { rememberConversation } from "../src/core/harness/conversations.ts";
 import { signalLog } from "../src/core/harness/inside/channel.ts";
-import { modelOf, openChannel } from "../src/core/harness/launching.ts";
+import { openChannel } from "../src/core/harness/launch-channel.ts";
+import { modelOf } from "../src/core/harness/launching.ts";
 import { allowedCommands } from "../src/core/harness/permissions.ts";
 import { AGENT_CLIS, loadHarness } from "../src/core/harness/registry.ts";
 import { launchOf } from "./support/launch.ts";

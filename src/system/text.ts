@@ -34,6 +34,13 @@ export function oneLine(text: string, limit = Number.POSITIVE_INFINITY): string 
   return line.length > limit ? `${line.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, "")}…` : line;
 }
 
+/** Cuts a text at a whole character, and says so. */
+export function clip(text: string, limit: number): string {
+  return text.length > limit
+    ? `${text.slice(0, limit).replace(/[\ud800-\udbff]$/, "")}\n[cut at ${limit} characters]`
+    : text;
+}
+
 export function count(amount: number, noun: string, plural = `${noun}s`): string {
   return `${amount} ${amount === 1 ? noun : plural}`;
 }

@@ -4,6 +4,7 @@ import type { Project } from "#core/project/project.ts";
 import { giveOpinion, type Opinion } from "#features/pulse/opinion.ts";
 import { ownTask } from "#features/teamshare/subtasks.ts";
 import { READING_TOOLS, WRITING_TOOLS } from "./file-tools.ts";
+import { MAIL_TOOLS } from "./mail-tools.ts";
 import { SUBTASK_TOOLS, TASK_TOOLS } from "./task-tools.ts";
 import { type Tool, tool } from "./tool.ts";
 import { WORK_TOOLS } from "./work-tools.ts";
@@ -32,7 +33,7 @@ const JUDGING_TOOLS: Tool[] = [
 ];
 
 export function roleOf({ actor }: Project, readOnly: boolean): Role {
-  const reading = [...READING_TOOLS, ...TASK_TOOLS];
+  const reading = [...READING_TOOLS, ...TASK_TOOLS, ...MAIL_TOOLS];
   if (actor.name === "pm") return { name: "pm", instructions: `${NO_SHELL} Mail is brought to you.`, tools: reading };
   if (readOnly) return { name: "reviewer", instructions: NO_SHELL, tools: [...reading, ...JUDGING_TOOLS] };
   const instructions = `You are a software engineer with one task, in a git worktree of your own. ${NO_SHELL}

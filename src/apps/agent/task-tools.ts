@@ -1,16 +1,12 @@
 import { z } from "zod";
-import { batchOf } from "#core/harness/mail-text.ts";
 import { readBrief } from "#core/ledger/brief.ts";
 import { createTask } from "#core/ledger/create-task.ts";
 import { readLedger } from "#core/ledger/ledger.ts";
 import { readThread } from "#core/ledger/threads.ts";
-import { markReadById } from "#core/mail/inbox.ts";
-import { waitForMail } from "#core/mail/mailbox.ts";
 import { addNote } from "#core/mail/notes.ts";
 import { send } from "#core/mail/send.ts";
 import type { Project } from "#core/project/project.ts";
 import { may } from "#core/project/rights.ts";
-import { askTimeoutMs } from "#features/teamshare/settings.ts";
 import { addStep, listSteps, ownTask, stepLines, tickStep } from "#features/teamshare/subtasks.ts";
 import { type StoredDocument, storedDocuments } from "#features/teamshare/sync/documents.ts";
 import { parseRemote } from "#features/teamshare/sync/mirrors.ts";
@@ -48,17 +44,6 @@ async function proposeTask(
     return `Created ${(await createTask(project, { title, brief: description || undefined })).id}.`;
   await send(project, { to: "pm", text: `I propose a task: ${title}\n\n${description}` });
   return "A worker creates no tasks, so it went to the PM as a proposal.";
-}
-
-async function waitForAnswer({ project }: Workplace): Promise<string> {
-  const timeoutMs = askTimeoutMs();
-  const finish = project.observer.step("Waiting for an answer");
-  const mail = await waitForMail(project, project.actor.name, { timeoutMs }).finally(finish);
-  if (mail.length === 0)
-    return `No answer within ${timeoutMs / 1000} seconds. Go on if you can, or report that you are blocked.`;
-  const { ids, text } = batchOf(project, mail);
-  markReadById(project, ids);
-  return text;
 }
 
 export const TASK_TOOLS: Tool[] = [
@@ -111,25 +96,6 @@ export const TASK_TOOLS: Tool[] = [
     "Find a text in the worktree's files, task titles and documents.",
     z.object({ query: z.string().min(1) }),
     search,
-  ),
-  tool(
-    "ask_human",
-    "Ask a question. Then call wait_for_answer, or go on meanwhile.",
-    z.object({ question: z.string() }),
-    async (input, { project }) => {
-      await send(project, { to: project.actor.name === "pm" ? "owner" : "pm", text: input.question, question: true });
-      return "Asked.";
-    },
-  ),
-  tool("wait_for_answer", "Wait for the answer to your question.", none, (_, place) => waitForAnswer(place)),
-  tool(
-    "send_message",
-    "Send a message to a seat, or answer one.",
-    z.object({ to: z.string(), text: z.string() }),
-    async (input, { project }) => {
-      await send(project, input);
-      return "Sent.";
-    },
   ),
 ];
 

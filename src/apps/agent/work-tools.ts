@@ -10,7 +10,7 @@ import { acceptanceProgram, splitCommands } from "#core/review/acceptance-comman
 import { ownTask } from "#features/teamshare/subtasks.ts";
 import { bashCommand } from "#system/bash.ts";
 import { readTail, removeFile } from "#system/files.ts";
-import { git, gitOptional, resolveCommit, tryGit, uncommittedPaths } from "#system/git.ts";
+import { git, gitList, gitOptional, resolveCommit, tryGit, uncommittedPaths } from "#system/git.ts";
 import { runLogged } from "#system/logged-run.ts";
 import { oneLine } from "#system/text.ts";
 import { type Tool, tool, type Workplace } from "./tool.ts";
@@ -20,8 +20,7 @@ const OUTPUT_BYTES = 8000;
 export async function commitAll({ cwd }: Workplace, message: string): Promise<void> {
   const merging = await resolveCommit(cwd, "MERGE_HEAD");
   if (!merging && (await uncommittedPaths(cwd)).length === 0) return;
-  const unresolved =
-    merging && (await git(cwd, ["diff", "--name-only", "-z", "--diff-filter=U"])).split("\0").filter(Boolean);
+  const unresolved = merging && (await gitList(cwd, ["diff", "--name-only", "-z", "--diff-filter=U"]));
   const marked =
     unresolved?.length &&
     (await gitOptional(cwd, ["--literal-pathspecs", "grep", "-l", "-e", "^<<<<<<< ", "--", ...unresolved]));

@@ -3,7 +3,7 @@ import { listen, type Message, unreadMail } from "../mail/mailbox.ts";
 import type { Delivery, Harness, RunningAgent } from "./harness.ts";
 import { TYPING_PATIENCE_MS, typeIfEmpty } from "./input-box.ts";
 import { withdrawOffer } from "./inside/channel.ts";
-import { channelOf } from "./launching.ts";
+import { channelOf } from "./launch-channel.ts";
 import { batchOf, filePointer, inboxPointer, type Pointer } from "./mail-text.ts";
 import type { AgentState } from "./state.ts";
 

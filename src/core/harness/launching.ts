@@ -1,17 +1,14 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type ExecResult, exec } from "#system/exec.ts";
-import { makeFolder, readText, remove, writeAtomic } from "#system/files.ts";
-import { nonce } from "#system/ids.ts";
+import { readText, writeAtomic } from "#system/files.ts";
 import { refuse } from "#system/problems.ts";
-import { packagePath, selfCommand } from "#system/self.ts";
-import { shellQuote } from "#system/text.ts";
+import { packagePath } from "#system/self.ts";
 import { mailFolder } from "../mail/mailbox.ts";
 import { configuredCommand } from "./command.ts";
-import type { Launch, RunningAgent } from "./harness.ts";
-import { offer } from "./inside/channel.ts";
+import type { Launch } from "./harness.ts";
 
-// What the launches of all agent CLIs have in common.
+// What the command lines of all agent CLIs have in common: the program, its flags, the model and the prompt.
 
 export const PM_SKILL: string = packagePath("skills", "teamsmith");
 
@@ -87,28 +84,4 @@ export function typePromptLater(launch: Launch): void {
 
 export function lineToOpenWith({ folder }: Launch): string | undefined {
   return readText(join(folder, "opening"));
-}
-
-/** Makes this launch's channel. It is in the seat's mail folder, which even a sandboxed hook can write. */
-export function openChannel({ project, seat, folder }: Launch): string {
-  // A new name each time, so that what is left of an earlier agent cannot speak for this one or take its mail.
-  const channel = mailFolder(project, seat, "agent", nonce());
-  remove(mailFolder(project, seat, "agent"));
-  makeFolder(channel);
-  writeFileSync(join(folder, "channel"), channel);
-  return channel;
-}
-
-export function channelOf({ folder }: Launch): string {
-  return readFileSync(join(folder, "channel"), "utf8");
-}
-
-export function offerText(agent: RunningAgent, text: string): void {
-  offer(channelOf(agent), text);
-}
-
-export function hookCommand(channel: string, ...flags: string[]): string {
-  return selfCommand("agent-hook", channel, ...flags)
-    .map(shellQuote)
-    .join(" ");
 }

@@ -11,7 +11,7 @@ import { rememberConversation, resumable, resumedConversation } from "./conversa
 import { Courier } from "./courier.ts";
 import type { Activity, Harness, RunningAgent, Signal } from "./harness.ts";
 import { signalLog } from "./inside/channel.ts";
-import { channelOf } from "./launching.ts";
+import { channelOf } from "./launch-channel.ts";
 import { loadHarness } from "./registry.ts";
 import { screenWatch } from "./screen-watch.ts";
 import { type AgentState, activityOf, advance, initialState } from "./state.ts";

@@ -4,17 +4,8 @@ import { writeJson } from "#system/files.ts";
 import { resumable } from "../conversations.ts";
 import type { Harness, Launch, Signal } from "../harness.ts";
 import { receiptsIn } from "../inside/channel.ts";
-import {
-  cliCommand,
-  hookCommand,
-  modelOf,
-  offerText,
-  openChannel,
-  promptArgument,
-  refuseSeatFlag,
-  runCli,
-  withSeatArgs,
-} from "../launching.ts";
+import { hookCommand, offerText, openChannel } from "../launch-channel.ts";
+import { cliCommand, modelOf, promptArgument, refuseSeatFlag, runCli, withSeatArgs } from "../launching.ts";
 import { allowedCommands, readableFolders, skipsPermissions } from "../permissions.ts";
 import { tokenCounter } from "../transcript.ts";
 

@@ -4,7 +4,8 @@ import { refuse } from "#system/problems.ts";
 import { version } from "#system/self.ts";
 import { oneLine } from "#system/text.ts";
 import type { Launch } from "../harness.ts";
-import { cliCommand, hookCommand } from "../launching.ts";
+import { hookCommand } from "../launch-channel.ts";
+import { cliCommand } from "../launching.ts";
 
 const EVENTS = ["SessionStart", "UserPromptSubmit", "PreToolUse", "PermissionRequest", "Stop", "Interrupt"];
 

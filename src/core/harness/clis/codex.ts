@@ -5,7 +5,8 @@ import { checkoutAt } from "../../project/repository.ts";
 import { resumable } from "../conversations.ts";
 import type { Harness, Launch, RunningAgent, Signal } from "../harness.ts";
 import { textAtPrompt } from "../input-box.ts";
-import { cliCommand, modelOf, openChannel, promptArgument, runCli, withSeatArgs } from "../launching.ts";
+import { openChannel } from "../launch-channel.ts";
+import { cliCommand, modelOf, promptArgument, runCli, withSeatArgs } from "../launching.ts";
 import { skipsPermissions } from "../permissions.ts";
 import { toml, trustedHookFlags } from "./codex-hooks.ts";
 

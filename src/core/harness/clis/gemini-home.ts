@@ -6,7 +6,7 @@ import { ifPresent, makeFolder, readText, writeJson } from "#system/files.ts";
 import { inFile } from "#system/problems.ts";
 import { statePath } from "../../project/project.ts";
 import type { Launch } from "../harness.ts";
-import { hookCommand } from "../launching.ts";
+import { hookCommand } from "../launch-channel.ts";
 import { allowedCommands, readableFolders } from "../permissions.ts";
 
 // Gemini CLI has no flag for settings. It reads them from the worktree, where they would be the worker's changes, or

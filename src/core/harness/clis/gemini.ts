@@ -2,15 +2,8 @@ import { randomUUID } from "node:crypto";
 import { resumable } from "../conversations.ts";
 import type { Harness } from "../harness.ts";
 import { textAtPrompt } from "../input-box.ts";
-import {
-  cliCommand,
-  modelOf,
-  openChannel,
-  promptArgument,
-  refuseSeatFlag,
-  typePromptLater,
-  withSeatArgs,
-} from "../launching.ts";
+import { openChannel } from "../launch-channel.ts";
+import { cliCommand, modelOf, promptArgument, refuseSeatFlag, typePromptLater, withSeatArgs } from "../launching.ts";
 import { readableFolders, skipsPermissions } from "../permissions.ts";
 import { tokenCounter } from "../transcript.ts";
 import { prepareHome } from "./gemini-home.ts";

@@ -3,16 +3,8 @@ import { packagePath } from "#system/self.ts";
 import type { Harness, Launch } from "../harness.ts";
 import { offer } from "../inside/channel.ts";
 import type { PluginSettings } from "../inside/opencode-plugin.ts";
-import {
-  cliCommand,
-  modelOf,
-  offerText,
-  openChannel,
-  promptArgument,
-  promptText,
-  runCli,
-  withSeatArgs,
-} from "../launching.ts";
+import { offerText, openChannel } from "../launch-channel.ts";
+import { cliCommand, modelOf, promptArgument, promptText, runCli, withSeatArgs } from "../launching.ts";
 import { PROVIDERS } from "../model/providers.ts";
 import { KEY_OWNER, modelKeyFor } from "../model/settings.ts";
 import { allowedCommands, readableFolders, skipsPermissions } from "../permissions.ts";

@@ -2,7 +2,8 @@ import { randomUUID } from "node:crypto";
 import { packagePath } from "#system/self.ts";
 import type { Harness } from "../harness.ts";
 import { offer } from "../inside/channel.ts";
-import { cliCommand, modelOf, offerText, openChannel, PM_SKILL, promptText, withSeatArgs } from "../launching.ts";
+import { offerText, openChannel } from "../launch-channel.ts";
+import { cliCommand, modelOf, PM_SKILL, promptText, withSeatArgs } from "../launching.ts";
 
 export const pi: Harness = {
   interactive: true,

@@ -56,7 +56,6 @@ export const documentShape = z.object({
   mime: maybe,
 });
 export const channelShape = z.object({ id: remoteId, name: z.string(), lastMessageAt: maybe });
-export const projectShape = z.object({ id: remoteId, name: z.string() });
 
 export const agentShape = z.object({
   id: remoteId,
@@ -80,7 +79,6 @@ export type Subtask = z.output<typeof subtaskShape>;
 export type Post = z.output<typeof postShape>;
 export type RemoteDocument = z.output<typeof documentShape>;
 export type Channel = z.output<typeof channelShape>;
-export type RemoteProject = z.output<typeof projectShape>;
 export type RemoteAgent = z.output<typeof agentShape>;
 export type BuildQueue = z.output<typeof queueShape>;
 

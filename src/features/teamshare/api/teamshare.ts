@@ -14,11 +14,9 @@ import {
   itemShape,
   type Post,
   postShape,
-  projectShape,
   queueShape,
   type RemoteAgent,
   type RemoteDocument,
-  type RemoteProject,
   type RemoteTask,
   type Subtask,
   subtaskShape,
@@ -51,13 +49,6 @@ export class TeamShare {
     const shape = z.union([agentShape, z.array(agentShape)]);
     const found = await this.connection.one(shape, { path: `/agents/${id}`, tool: ["list_agents", {}] });
     return [found].flat().find((agent) => agent.id === id);
-  }
-
-  project(id: string): Promise<RemoteProject> {
-    return this.connection.one(projectShape, {
-      path: `/projects/${id}`,
-      tool: ["get_project", { "projectId id": id }],
-    });
   }
 
   /** The filter is applied here too, since a tool may not take it. */
@@ -187,13 +178,6 @@ export class TeamShare {
 
   buildQueue(projectId: string): Promise<BuildQueue> {
     return this.connection.one(queueShape, { path: `/projects/${projectId}/build/queue` });
-  }
-
-  async search(query: string): Promise<string> {
-    return textOf(
-      (await this.connection.call({ path: "/search", query: { q: query }, tool: ["search", { "q query": query }] }))
-        .data,
-    );
   }
 
   /** Its shape is not published, and a read may consume it. Undefined where the key has no such tool. */

@@ -1,6 +1,6 @@
 import { removeFile, writeJson } from "#system/files.ts";
 import { tryLock } from "#system/lock.ts";
-import { problemsOf, refuse } from "#system/problems.ts";
+import { problemsOf, problemText, refuse } from "#system/problems.ts";
 import { thisProcess } from "#system/processes.ts";
 import { waitFor } from "#system/watch.ts";
 import { knownAgents, loginOf } from "../account.ts";
@@ -59,7 +59,7 @@ export async function runBridge(port: number | undefined, log: (text: string) =>
   };
   const complain = (error: unknown): undefined => {
     const text = problemsOf(error)
-      .map(({ file, message, fix }) => `${file ? `${file}: ` : ""}${message} ${fix}`)
+      .map((problem) => `${problem.file ? `${problem.file}: ` : ""}${problemText(problem)}`)
       .join("\n");
     if (text !== told) log(text);
     told = text;

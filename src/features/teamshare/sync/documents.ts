@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import { type Project, statePath } from "#core/project/project.ts";
 import { readJson, readText, writeAtomic, writeJson } from "#system/files.ts";
-import { oneLine } from "#system/text.ts";
+import { clip, oneLine } from "#system/text.ts";
 import type { Account } from "../account.ts";
 import { isOutage, RemoteFailure, unlessDenied } from "../api/failure.ts";
 import { CONCURRENCY } from "../api/rest.ts";
@@ -19,12 +19,6 @@ const PER_DOCUMENT = 20_000;
 
 /** How much of the comments, and of the documents, goes into one prompt. */
 export const PROMPT_SHARE = 100_000;
-
-export function clip(text: string, limit: number): string {
-  return text.length > limit
-    ? `${text.slice(0, limit).replace(/[\ud800-\udbff]$/, "")}\n[cut at ${limit} characters]`
-    : text;
-}
 
 export function documentsFile(project: Project, projectId: string, ending: "md" | "json"): string {
   return statePath(project, "teamshare", "documents", `${projectId}.${ending}`);

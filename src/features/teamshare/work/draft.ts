@@ -7,11 +7,11 @@ import { readJson, removeFile, writeJson } from "#system/files.ts";
 import { sha256 } from "#system/hash.ts";
 import { fence } from "#system/markdown.ts";
 import { errorMessage, refuse } from "#system/problems.ts";
-import { oneLine } from "#system/text.ts";
+import { clip, oneLine } from "#system/text.ts";
 import type { Account } from "../account.ts";
 import { LIMITS, type RemoteTask } from "../api/shapes.ts";
 import { createOnce } from "../api/teamshare.ts";
-import { clip, pullDocuments } from "../sync/documents.ts";
+import { pullDocuments } from "../sync/documents.ts";
 import { assistantModel } from "./assistant.ts";
 import type { ChoiceOptions } from "./choice.ts";
 
