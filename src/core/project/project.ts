@@ -136,6 +136,9 @@ export async function isBaseCheckedOut(project: Project): Promise<boolean> {
 }
 
 export async function requireBaseCheckout(project: Project): Promise<void> {
+  if (existsSync(join(project.gitDir, "info/sparse-checkout"))) {
+    await (await import("./sparse-ledger.ts")).requireWholeLedger(project.root);
+  }
   if (await isBaseCheckedOut(project)) return;
   const { base } = project.config;
   const branch = await currentBranch(project);
