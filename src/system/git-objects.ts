@@ -1,6 +1,6 @@
 import { cpSync, lstatSync, readFileSync } from "node:fs";
 import { ifPresent } from "./files.ts";
-import { type GitOptions, git, gitBytes, gitList } from "./git.ts";
+import { type GitOptions, git, gitBytes, gitFailure, tryGit } from "./git.ts";
 
 /** A file as a tree holds it. */
 export interface Blob {
@@ -10,6 +10,8 @@ export interface Blob {
 
 export interface Change {
   path: string;
+  /** The name as git has it, which need not be UTF-8. */
+  pathBytes?: Buffer;
   /** Missing where the file is added. */
   before?: Blob;
   /** Missing where the file is deleted. */
@@ -23,14 +25,29 @@ export interface GitObject {
 
 /** Every file that differs between two trees. A rename is a deletion and an addition. */
 export async function changesBetween(cwd: string, from: string, to: string): Promise<Change[]> {
-  const fields = await gitList(cwd, ["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", from, to]);
+  const output = await gitBytes(cwd, ["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", from, to]);
+  const fields = output.toString("latin1").split("\0").filter(Boolean);
   const blob = (mode = "", id = ""): Blob | undefined => (mode === "000000" ? undefined : { mode, id });
   const changes: Change[] = [];
   for (let at = 0; at < fields.length; at += 2) {
     const [oldMode, newMode, oldId, newId] = (fields[at] ?? "").slice(1).split(" ");
-    changes.push({ path: fields[at + 1] ?? "", before: blob(oldMode, oldId), after: blob(newMode, newId) });
+    const pathBytes = Buffer.from(fields[at + 1] ?? "", "latin1");
+    changes.push({ path: pathBytes.toString(), pathBytes, before: blob(oldMode, oldId), after: blob(newMode, newId) });
   }
   return changes;
+}
+
+/** Merges two commits in the object store. Where it is not clean, the tree holds the conflict markers. */
+export async function mergeTrees(
+  cwd: string,
+  ours: string,
+  theirs: string,
+): Promise<{ tree: string; clean: boolean; conflicts: string[] }> {
+  const args = ["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs];
+  const result = await tryGit(cwd, args);
+  const [tree, ...conflicts] = result.stdout.toString().split("\0").filter(Boolean);
+  if (!tree) throw gitFailure(args, result);
+  return { tree, clean: result.exitCode === 0, conflicts: [...new Set(conflicts)] };
 }
 
 /** Reads any number of objects with one process. A name that does not resolve gives undefined. */
@@ -53,11 +70,13 @@ export async function readObjects(cwd: string, names: string[]): Promise<(GitObj
 export async function stageChanges(cwd: string, changes: Change[], options: GitOptions): Promise<void> {
   if (changes.length === 0) return;
   // Deletions go first, so that a file can take the place of a folder.
-  const lines = [
-    ...changes.flatMap(({ path, before, after }) => (before && !after ? `0 ${before.id}\t${path}\0` : [])),
-    ...changes.flatMap(({ path, after }) => (after ? `${after.mode} ${after.id}\t${path}\0` : [])),
-  ];
-  await git(cwd, ["update-index", "-z", "--index-info"], { ...options, input: lines.join("") });
+  const ordered = [...changes.filter(({ before, after }) => before && !after), ...changes.filter(({ after }) => after)];
+  const lines = ordered.flatMap(({ path, pathBytes, before, after }) => [
+    Buffer.from(after ? `${after.mode} ${after.id}\t` : `0 ${before?.id}\t`),
+    pathBytes ?? Buffer.from(path),
+    Buffer.of(0),
+  ]);
+  await git(cwd, ["update-index", "-z", "--index-info"], { ...options, input: Buffer.concat(lines) });
 }
 
 /** Whether a file holds only the start of a change's new content, as a full disk makes git leave it. */
@@ -69,8 +88,8 @@ export async function isCutShort(cwd: string, file: string, { path, after }: Cha
   return stats.size < whole.length && whole.subarray(0, stats.size).equals(readFileSync(file));
 }
 
-export function reversed({ path, before, after }: Change): Change {
-  return { path, before: after, after: before };
+export function reversed(change: Change): Change {
+  return { ...change, before: change.after, after: change.before };
 }
 
 /** Git tells by an index's own time which files may have changed in the second that it was written, so that is kept. */

@@ -2,8 +2,10 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { git, gitOptional, resolveCommit } from "./git.ts";
 
-export async function declaredSubmodules(checkout: string): Promise<{ name: string; path: string }[]> {
-  const args = ["config", "-z", "--file", ".gitmodules", "--get-regexp", String.raw`^submodule\..*\.path$`];
+/** Those of the checkout's own `.gitmodules`, or of the one in `tree`. */
+export async function declaredSubmodules(checkout: string, tree?: string): Promise<{ name: string; path: string }[]> {
+  const source = tree ? ["--blob", `${tree}:.gitmodules`] : ["--file", ".gitmodules"];
+  const args = ["config", "-z", ...source, "--get-regexp", String.raw`^submodule\..*\.path$`];
   return ((await gitOptional(checkout, args)) ?? "").split("\0").flatMap((entry) => {
     const [, name, path] = /^submodule\.(.*)\.path\n(.*)$/s.exec(entry) ?? [];
     return name && path ? [{ name, path }] : [];

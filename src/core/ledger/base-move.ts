@@ -1,10 +1,10 @@
 import { existsSync, lstatSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { ifPresent, readJson, remove, removeFile, writeJson } from "#system/files.ts";
+import { ifPresent, readJson, readText, remove, removeFile, writeJson } from "#system/files.ts";
 import { git, gitList, isAncestor, resolveCommit, tryGit, uncommittedPaths, updateRefs } from "#system/git.ts";
 import { type Change, changesBetween, isCutShort, stageChanges } from "#system/git-objects.ts";
 import { refuse, refuseAny } from "#system/problems.ts";
-import { shellQuote, some } from "#system/text.ts";
+import { shellQuote, some, withLf } from "#system/text.ts";
 import { isLedgerPath } from "../project/ledger-paths.ts";
 import { baseRef, type Project, requireBaseCheckout } from "../project/project.ts";
 import { announceLanding } from "./announcements.ts";
@@ -90,9 +90,25 @@ async function updateFiles({ root }: Project, index: string, ...args: string[]):
   await git(root, ["read-tree", "--no-recurse-submodules", "-m", "-u", ...args], { index, uninterruptible: true });
 }
 
+/** Only git's own dry run sees an edit to a file that it was told not to look at. */
+async function rehearse(project: Project, index: string, { from, to }: BaseMove): Promise<void> {
+  await updateFiles(project, index, "--dry-run", from, to).catch((error: unknown) => {
+    const path = /Entry '(.*)' not uptodate/.exec(String(error))?.[1];
+    if (!path) throw error;
+    const unhide = ["skip-worktree", "assume-unchanged"].map(
+      (bit) => `git update-index --no-${bit} ${shellQuote(path)}`,
+    );
+    const message = `Landing would overwrite your edit to ${path}, which git status does not show.`;
+    refuse("local-changes", message, `Let git see it, so that you can put it aside: ${unhide.join("; ")}`);
+  });
+}
+
 async function updateLedger(writer: LedgerWriter, move: BaseMove): Promise<void> {
   await writer.reload();
-  for (const { file, text } of move.files) writer.write(file, text);
+  for (const { file, text } of move.files) {
+    // Git may have checked it out with other line ends, and would take ours for an edit.
+    if (withLf(readText(join(writer.project.root, file)) ?? "") !== text) writer.write(file, text);
+  }
   for (const { id, patch } of move.patches) if (findTask(writer.ledger, id)) writer.patch(id, patch);
   await writer.flush();
   for (const { id, patch } of move.patches) {
@@ -122,7 +138,7 @@ export async function moveBase(writer: LedgerWriter, move: BaseMove, publish?: (
       const kept = await touchedByOwner(project, move.from, changes, index);
       refuseOverwrites(kept);
       await keepFiles(project, kept, index);
-      await updateFiles(project, index, "--dry-run", move.from, move.to);
+      await rehearse(project, index, move);
       await publish?.();
       await updateRefs(root, [`update ${baseRef(project)} ${move.to} ${move.from}`], move.reason);
       await updateFiles(project, index, move.from, move.to);
