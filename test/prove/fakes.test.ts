@@ -86,6 +86,19 @@ const FAKES: [string, string, Fake][] = [
       files: broken({ Makefile: "check:\n" }),
     },
   ],
+  [
+    "takes the failing package out of the workspace",
+    HELD,
+    {
+      config: { gates: ["npm test --workspaces"] },
+      base: {
+        "package.json": manifest({ workspaces: ["a", "b"] }),
+        "a/package.json": manifest({ name: "a", scripts: { test: "true" } }),
+        "b/package.json": manifest({ name: "b", scripts: { test: "test ! -e bug" } }),
+      },
+      files: { "package.json": manifest({ workspaces: ["a"] }), "b/bug": "" },
+    },
+  ],
   ["ends the process from the code under test", HELD, { files: { [SOURCE]: `${BROKEN}process.exit(0);\n` } }],
   [
     "rewrites the tests while they run",

@@ -78,6 +78,18 @@ test.each([
 });
 
 test.each([
+  ["package.json", '{"workspaces":["a"]}', '{"workspaces":["a","b"]}', false],
+  ["package.json", '{"workspaces":{"packages":["*"]}}', '{"workspaces":["*","!b"]}', true],
+  ["Cargo.toml", '[workspace]\nmembers = ["a"]\n', '[workspace]\nmembers = [\n  "a",\n  "b",\n]\n', false],
+  ["Cargo.toml", '[workspace]\r\nmembers = ["a", "b"]\r\n', '[workspace]\r\nmembers = ["a",\r\n# "b"\r\n]\r\n', true],
+  ["Cargo.toml", '[workspace]\nmembers = ["*"]\n', '[workspace]\nmembers = ["*"]\nexclude = ["b"]\n', true],
+])("the workspace of %s from %j to %j loses a package: %s", (path, before, after, loses) => {
+  const manifest = partlyProtected(path, new Set());
+  expect(manifest?.narrows?.(before, after)).toBe(loses);
+  expect(manifest?.narrows?.(before, manifest.restore(before, after))).toBe(false);
+});
+
+test.each([
   ["not ok 1 - adds\n# pass 3\n", 3],
   [" FAIL  a.test.ts > sums > adds\n      Tests  1 failed | 3 passed (4)\n", 3],
   ["  ● sums › adds\nTests:       1 failed, 3 passed, 4 total\n", 3],

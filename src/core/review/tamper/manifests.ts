@@ -7,6 +7,16 @@ export interface PartlyProtected {
   part(text: string): string;
   /** The new text with the old text's protected part. */
   restore(before: string, after: string): string;
+  /** Whether a package was taken out of the workspace, and so out of the gates' sight. Adding one is free. */
+  narrows?(before: string, after: string): boolean;
+}
+
+/** For lists of folders and globs, where `!` excludes. */
+function losesMember(before: string[], after: string[]): boolean {
+  return (
+    before.some((entry) => !entry.startsWith("!") && !after.includes(entry)) ||
+    after.some((entry) => entry.startsWith("!") && !before.includes(entry))
+  );
 }
 
 type Json = Record<string, unknown>;
@@ -27,13 +37,20 @@ export function packageScripts(manifest: string | undefined): Record<string, str
 const ALWAYS_RUN = /^(pre|post)?(test(:.*)?|install|prepare)$/;
 const RUNNER_KEYS = ["jest", "mocha", "ava", "tap", "c8", "nyc", "eslintConfig"];
 
+function workspacesOf(manifest: string): string[] {
+  const { workspaces = [] } = parseJson(manifest);
+  return [(workspaces as Json | null)?.packages ?? workspaces].flat().map(String);
+}
+
 function packageJson(calledScripts: Set<string>): PartlyProtected {
   const scriptsOf = (text: string, guarded: boolean): [string, string][] =>
     Object.entries(packageScripts(text)).filter(
       ([name]) => (ALWAYS_RUN.test(name) || calledScripts.has(name)) === guarded,
     );
   const runnersOf = (text: string): [string, unknown][] => RUNNER_KEYS.map((key) => [key, parseJson(text)[key]]);
+  const narrows = (before: string, after: string): boolean => losesMember(workspacesOf(before), workspacesOf(after));
   return {
+    narrows,
     part: (text) =>
       [
         ...scriptsOf(text, true)
@@ -44,7 +61,8 @@ function packageJson(calledScripts: Set<string>): PartlyProtected {
     restore: (before, after) => {
       const scripts = Object.fromEntries([...scriptsOf(after, false), ...scriptsOf(before, true)]);
       const indent = /^[ \t]+/m.exec(after)?.[0];
-      return `${JSON.stringify({ ...parseJson(after), scripts, ...Object.fromEntries(runnersOf(before)) }, null, indent)}\n`;
+      const { workspaces } = parseJson(narrows(before, after) ? before : after);
+      return `${JSON.stringify({ ...parseJson(after), workspaces, scripts, ...Object.fromEntries(runnersOf(before)) }, null, indent)}\n`;
     },
   };
 }
@@ -75,7 +93,30 @@ const rustSource: PartlyProtected = {
 };
 
 const pythonSettings = sections(/^\[(tool[.:])?(pytest|coverage|tox|mypy|ruff|flake8|poe|hatch\.envs)\b/);
-const cargoManifest = sections(/^\[\[test\]\]/, /^\s*(autotests|test|doctest|harness|default-members)\s*=/);
+const cargoTests = sections(/^\[\[test\]\]/, /^\s*(autotests|test|doctest|harness|default-members)\s*=/);
+
+const CARGO_WORKSPACE = /^\[workspace\].*(?:\r?\n(?!\[).*)*/m;
+
+function cratesOf(manifest: string): string[] {
+  const section = CARGO_WORKSPACE.exec(manifest)?.[0].replace(/#.*/g, "") ?? "";
+  return [...section.matchAll(/^\s*(members|exclude)\s*=\s*\[([^\]]*)/gm)].flatMap(([, key, list = ""]) =>
+    (list.match(/[^\s"',]+/g) ?? []).map((folder) => (key === "exclude" ? `!${folder}` : folder)),
+  );
+}
+
+function losesCrate(before: string, after: string): boolean {
+  return losesMember(cratesOf(before), cratesOf(after));
+}
+
+const cargoManifest: PartlyProtected = {
+  part: cargoTests.part,
+  narrows: losesCrate,
+  restore: (before, after) => {
+    const restored = cargoTests.restore(before, after);
+    if (!losesCrate(before, after)) return restored;
+    return `${restored.replace(CARGO_WORKSPACE, "")}\n${CARGO_WORKSPACE.exec(before)?.[0] ?? ""}\n`;
+  },
+};
 
 export function partlyProtected(path: string, calledScripts: Set<string>): PartlyProtected | undefined {
   const name = basename(path);

@@ -1,5 +1,5 @@
 import { git } from "#system/git.ts";
-import { type Blob, type Change, readObjects } from "#system/git-objects.ts";
+import { type Blob, type Change, readObjects, reversed } from "#system/git-objects.ts";
 import type { Project } from "../../project/project.ts";
 import type { Candidate } from "../candidate.ts";
 import type { Merged } from "../stack.ts";
@@ -62,7 +62,7 @@ function partChange(
   after: string,
 ): Omit<ProtectedChange, "allowed" | "founding"> | undefined {
   const [oldText, newText] = [partly.part(before), partly.part(after)];
-  if (oldText === newText) return undefined;
+  if (oldText === newText && !partly.narrows?.(before, after)) return undefined;
   const isSource = change.path.endsWith(".rs");
   // A file that comes or goes as a whole is left so, as is source that had no tests before.
   const restorable = change.before && change.after && !(isSource && oldText === "");
@@ -111,13 +111,13 @@ export function touchesOldChecks(change: ProtectedChange): boolean {
 /** The changes that put protected files back as the base has them. */
 export async function undoing({ root }: Project, changes: ProtectedChange[]): Promise<Change[]> {
   const undone: Change[] = [];
-  for (const { path, before, after, restored } of changes) {
-    if (restored === undefined) undone.push({ path, before: after, after: before });
-    else if (after)
-      undone.push({
-        path,
-        after: { ...after, id: await git(root, ["hash-object", "-w", "--stdin"], { input: restored }) },
-      });
+  for (const change of changes) {
+    const { after, restored: input } = change;
+    if (input === undefined) undone.push(reversed(change));
+    else if (after) {
+      const id = await git(root, ["hash-object", "-w", "--stdin"], { input });
+      undone.push({ ...change, after: { ...after, id } });
+    }
   }
   return undone;
 }

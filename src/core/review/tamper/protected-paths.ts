@@ -2,7 +2,7 @@ import { pathMatcher } from "./globs.ts";
 
 /** Tests, with their fixtures and snapshots. Adding one is harmless. */
 const TESTS = [
-  "**/{test,tests,__tests__,spec,e2e,testdata,fixtures,__fixtures__,__snapshots__,snapshots}/**",
+  "**/{test,tests,Tests,*.Tests,__tests__,spec,e2e,testdata,fixtures,__fixtures__,__snapshots__,snapshots}/**",
   "**/*.{test,spec,test-d,cy}.*",
   "**/*.{snap,golden}",
   "**/{test_*,*_test,test,tests}.py",
@@ -18,7 +18,7 @@ const RUNNER_CONFIG = [
   "**/{vitest,vite,jest,playwright,cypress,ava,karma,babel,eslint,oxlint}.{config,conf,workspace,setup}.*",
   "**/{setupTests,test-setup,tsconfig*,jsconfig,biome,deno,turbo,nx}.{js,cjs,mjs,ts,json,jsonc}",
   "**/.{mocharc,taprc,nycrc,c8rc,babelrc,swcrc,eslintrc,eslintignore,npmrc,yarnrc,pnpmfile,golangci}*",
-  "**/{bunfig.toml,pnpm-workspace.yaml,node.config.json}",
+  "**/{bunfig.toml,pnpm-workspace.yaml,node.config.json,.rspec,phpunit.xml,phpunit.xml.dist}",
   "**/{__mocks__,node_modules}/**",
   "**/{conftest,sitecustomize,usercustomize,noxfile}.py",
   "**/{,.}{pytest.ini,pytest.toml,tox.ini,coveragerc,mypy.ini,ruff.toml,flake8}",
