@@ -81,10 +81,13 @@ test.each(["**Acceptance**", "Acceptance:", "##Acceptance", "### Acceptance crit
 test("evidence is reused until the tree or the commands change, and a slow gate waits for the landing", async () => {
   const box = project({ gates: [counted("true")] });
   await submit(box, "T1", { a: "" });
-  await box.ok("review", "T1");
+  const { review } = await box.json("review", "T1");
+  expect(review.verdict).toBe("PASS");
   await box.ok("commit");
   await box.ok("review", "T1");
   expect(gateRuns(box)).toBe(1);
+  expect((await box.json("show", "T1")).review.time).toBe(review.time);
+  expect(box.read("docs/team/reviews/T1.md").match(/^## PASS/gm)).toHaveLength(1);
   await box.ok("set", "T1", "--accept", "test -e a");
   expect((await box.json("show", "T1")).review.stale).toBe(true);
   await box.ok("review", "T1");

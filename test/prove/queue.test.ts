@@ -60,6 +60,19 @@ test("a repair of a red base lands, and then the tasks that were stuck behind it
   expect(rejected).toMatchObject([{ task: "T3", reason: "gate" }]);
 });
 
+test("a service that is down is nobody's fault, whatever passed before, and no excuse once it is back", async () => {
+  const box = project({ gates: ["test ! -e ~/down -a ! -e bad"] });
+  for (const id of ["T1", "T2", "T3"]) await submit(box, id, { [id]: "" });
+  await box.ok("merge", "T1");
+  await box.ok("review", "T2");
+  box.write({ [`${box.home}/down`]: "" });
+  expect((await box.json("merge", "--all")).rejected.map(({ reason }) => reason)).toEqual(["base-red", "base-red"]);
+
+  box.write({ [`${box.home}/down`]: null });
+  await submit(box, "T3", { bad: "" });
+  expect((await box.json("review", "T3")).review.reason).toBe("gate");
+});
+
 test("a task that changes a test file after another in the batch waits for the next, and a hold stops only itself", async () => {
   const box = sample();
   await submit(box, "T1", { "test/math.test.js": HEAD + ADDS.replace("adds", "first") + ADDS + HALVES });

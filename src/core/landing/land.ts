@@ -1,5 +1,6 @@
 import { type Change, stageChanges } from "#system/git-objects.ts";
 import { Refusal, refuse } from "#system/problems.ts";
+import { shellQuote } from "#system/text.ts";
 import { settle } from "../crew/settle.ts";
 import { BASE_MOVED, type BaseMove, moveBase } from "../ledger/base-move.ts";
 import { boardText } from "../ledger/board-file.ts";
@@ -70,6 +71,13 @@ export async function land(writer: LedgerWriter, target: Target, steps: Step[], 
     move,
     project.config.land === "push" ? () => push(project, to, project.config.base) : undefined,
   );
+  const moved = steps.flatMap(({ changes }) => changes).filter(({ after }) => after?.mode === "160000");
+  if (moved.length > 0) {
+    const paths = [...new Set(moved.map(({ path }) => shellQuote(path)))].join(" ");
+    project.observer.notice(
+      `Your checkout's submodules have not followed. Run: git submodule update --init -- ${paths}`,
+    );
+  }
   return commits;
 }
 

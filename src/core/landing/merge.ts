@@ -70,7 +70,7 @@ async function withRoom(project: Project, target: Target, queue: Queued[], outco
   const [base, checkRoom] = await Promise.all([levelOf(project, target.onto), roomToLand(project, target.from)]);
   const roomy: Queued[] = [];
   for (const entry of queue) {
-    const merged = await mergeOnto(project, base, entry.commit);
+    const merged = await mergeOnto(project, base, entry);
     try {
       if (!("reason" in merged)) await checkRoom(merged.commit);
       roomy.push(entry);

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { git, gitOptional, isAncestor, resolveCommit, tryGit } from "#system/git.ts";
-import { changesBetween } from "#system/git-objects.ts";
+import { changesBetween, mergeTrees } from "#system/git-objects.ts";
 import { refuse } from "#system/problems.ts";
 import { count, some } from "#system/text.ts";
 import { BASE_MOVED } from "../ledger/base-move.ts";
@@ -61,22 +61,8 @@ async function joinLedgers(project: Project, local: string, remoteTip: string): 
   const { root, config } = project;
   const fork = await gitOptional(root, ["merge-base", local, remoteTip]);
   const ledgerOnly = fork && (await changesBetween(root, fork, local)).every(({ path }) => isLedgerPath(path));
-  const merge = await tryGit(root, [
-    "merge-tree",
-    "--write-tree",
-    "-z",
-    "--name-only",
-    "--no-messages",
-    remoteTip,
-    local,
-  ]);
-  const [tree, ...conflicts] = merge.stdout.toString().split("\0").filter(Boolean);
-  if (
-    !ledgerOnly ||
-    !tree ||
-    conflicts.some((path) => path !== BOARD_FILE) ||
-    (await tookSameId(project, local, tree))
-  ) {
+  const { tree, conflicts = [] } = ledgerOnly ? await mergeTrees(root, remoteTip, local) : {};
+  if (!tree || conflicts.some((path) => path !== BOARD_FILE) || (await tookSameId(project, local, tree))) {
     const message = `${config.base} and ${config.remote}/${config.base} each have commits that the other lacks.`;
     refuse(
       "diverged",

@@ -36,7 +36,7 @@ async function withoutLanding(project: Project, base: Level, id: string, landing
     ({ path }) => !isLedgerPath(path),
   );
   const undoing = await scratchCommit(project, await treeWith(project, landing, changes.map(reversed)), [landing]);
-  const merged = await mergeOnto(project, base, undoing);
+  const merged = await mergeOnto(project, base, { commit: undoing });
   if (!("reason" in merged)) return merged;
   if (merged.reason === "empty")
     refuse("empty", `The code of ${id} is gone already.`, `Reopen it: team set ${id} --status todo`);

@@ -17,7 +17,7 @@ export interface Landing {
 export async function landingsIn(root: string, range: string, tasks: Task[], files: string[] = []): Promise<Landing[]> {
   const renumbered = new Map(tasks.flatMap(({ id, landings = [] }) => landings.map((commit) => [commit, id] as const)));
   const format = `--format=%H%n%(trailers:key=${TASK_TRAILER},key=${REVERT_TRAILER},unfold)`;
-  const grep = ["--grep", `^${TASK_TRAILER}: `, "--grep", `^${REVERT_TRAILER}: `];
+  const grep = ["--basic-regexp", "--grep", `^${TASK_TRAILER}: `, "--grep", `^${REVERT_TRAILER}: `];
   const entries = await gitList(root, [
     "log",
     "-z",

@@ -1,3 +1,4 @@
+import { some } from "#system/text.ts";
 import type { Gate } from "../project/config-schema.ts";
 import type { Project } from "../project/project.ts";
 import type { Candidate } from "./candidate.ts";
@@ -11,6 +12,8 @@ export interface Batch extends Pick<TrialOptions, "dir" | "fresh" | "tasks"> {
   project: Project;
   base: Level;
   gates: Gate[];
+  /** Runs on the base that were made to explain a failure, by how many of the gates they had. */
+  baseRuns?: Map<number, Trial>;
 }
 
 /** A candidate merged onto the base and the layers below it. */
@@ -22,6 +25,11 @@ export interface Layer extends Merged {
 /** The project's gates, then those of the candidate's playbook. */
 export function gatesFor({ config }: Project, purpose: "review" | "land", candidate?: Candidate): Gate[] {
   return [...config.gates, ...(candidate?.gates ?? [])].filter(({ when }) => purpose === "land" || when !== "land");
+}
+
+export function labelOf(layers: Layer[]): string {
+  const ids = layers.map(({ candidate }) => candidate.task.id);
+  return some(ids, 3);
 }
 
 export function acceptancesOf(candidates: Candidate[]): TrialPlan["acceptances"] {
@@ -38,6 +46,6 @@ export function tryTree(batch: Batch, tree: string, options: TrialOptions & Part
   return runTrial(project, plan, { fresh, tasks, ...options });
 }
 
-export function tryBase(batch: Batch): Promise<Trial> {
-  return tryTree(batch, batch.base.codeTree, { label: `${batch.project.config.base} alone`, acceptRed: true });
+export function tryBase(batch: Batch, again = false): Promise<Trial> {
+  return tryTree(batch, batch.base.codeTree, { label: `${batch.project.config.base} alone`, again });
 }

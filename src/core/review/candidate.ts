@@ -12,11 +12,14 @@ import { deliversReport, readAndClose, requirePlaybook } from "../project/playbo
 import { type Project, statePath } from "../project/project.ts";
 import { type SplitScript, splitCommands } from "./acceptance-commands.ts";
 import { consentToRun, guestWorkProblem, unaskedGuestWork } from "./guest-work.ts";
+import { landedWorkUnder } from "./landed-work.ts";
 
 /** A reported commit, with all that the ledger says about how to judge it. */
 export interface Candidate {
   task: Task;
   commit: string;
+  /** Reported commits of landed tasks, with which it may share history. */
+  builtOn: string[];
   acceptance: SplitScript;
   /** Its playbook's, on top of the project's. */
   gates: Gate[];
@@ -79,10 +82,12 @@ export async function candidateFor(project: Project, task: Task): Promise<Candid
   const { script, gates, strong, unvetted } = demandsOf(project, task);
   const latest = latestReview(project, task.id);
   const previous = latest?.commit === commit ? latest : undefined;
+  const [builtOn, acceptance] = await Promise.all([landedWorkUnder(project, task, commit), splitCommands(script)]);
   return {
     task,
     commit,
-    acceptance: await splitCommands(script),
+    builtOn,
+    acceptance,
     gates,
     // A hold from `review --strong` must not go away by leaving the flag out.
     strong: strong || previous?.holds.some(({ reason }) => reason === "no-flip") === true,

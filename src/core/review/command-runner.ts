@@ -64,6 +64,13 @@ export class CommandRunner {
     return acceptanceResults(commands, readText(clock) ?? "", end);
   }
 
+  /** Stands for a step of setup that we ran ourselves, and that failed with these words. */
+  failedSetup(run: string, output: string): CommandResult {
+    this.#log = join(this.#logs, `${++this.#count}-setup.log`);
+    writeAtomic(this.#log, `${output}\n`, { durable: false });
+    return { kind: "setup", run, exitCode: 1, ms: 0 };
+  }
+
   /** Enough of the last command's output to find a runner's summary in. */
   lastOutput(): string {
     return printable(readTail(this.#log, SCANNED_BYTES));

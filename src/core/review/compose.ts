@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { git } from "#system/git.ts";
 import { sha256 } from "#system/hash.ts";
 import { count, timestamp } from "#system/text.ts";
@@ -63,15 +64,18 @@ export async function composeReview(batch: Batch, candidate: Candidate, outcome:
     change.allowed && touchesOldChecks(change) ? change.path : [],
   );
   const granted = grantedFor(project, task.id, commit);
+  const tree = outcome.tree ?? layer?.codeTree ?? null;
+  // Evidence that was reused is the same attempt, and the record shows it once.
+  const isReused = !outcome.finding && previous?.tree === tree && isDeepStrictEqual(previous.commands, commands);
   return {
     task: task.id,
     verdict,
     reason,
     summary,
-    time: timestamp(),
+    time: isReused ? previous.time : timestamp(),
     commit,
     base: base.commit,
-    tree: outcome.tree ?? layer?.codeTree ?? null,
+    tree,
     commandsHash: sha256(commandList(planned)),
     commands,
     ...(await diffstatOf(batch, layer)),

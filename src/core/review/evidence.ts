@@ -6,11 +6,6 @@ import type { GateRun, Trial, TrialPlan } from "./trial.ts";
 
 // Evidence is kept in the state folder, under the code tree and the commands that it holds for.
 
-/** A red result may be the machine's doing, so it is believed only for a while, and only when asked for. */
-const RED_LIFETIME_MS = 60 * 60_000;
-
-type StoredGates = GateRun & { time: number };
-
 function evidenceFile(project: Project, { tree, setup, gates }: TrialPlan, acceptance: string[] = []): string {
   const commands = JSON.stringify([
     setup?.run,
@@ -21,12 +16,11 @@ function evidenceFile(project: Project, { tree, setup, gates }: TrialPlan, accep
   return statePath(project, "evidence", `${tree}-${sha256(commands).slice(0, 32)}.json`);
 }
 
-export function storedTrial(project: Project, plan: TrialPlan, acceptRed: boolean): Trial | undefined {
-  const gates = readRecord<StoredGates>(evidenceFile(project, plan), "commands", "time");
-  if (!gates) return undefined;
+/** Only a pass is reused: a failure may be the machine's doing. */
+export function storedTrial(project: Project, plan: TrialPlan): Trial | undefined {
+  const gates = readRecord<GateRun>(evidenceFile(project, plan), "commands", "rewritten");
+  if (!gates || gates.failure) return undefined;
   const acceptance: Trial["acceptance"] = new Map();
-  if (gates.failure)
-    return acceptRed && Date.now() - gates.time < RED_LIFETIME_MS ? { ...gates, acceptance } : undefined;
   for (const { task, commands } of plan.acceptances) {
     const results = readRecord<CommandResult[]>(evidenceFile(project, plan, commands), "length");
     if (!results) return undefined;
@@ -36,7 +30,7 @@ export function storedTrial(project: Project, plan: TrialPlan, acceptRed: boolea
 }
 
 export function storeGates(project: Project, plan: TrialPlan, gates: GateRun): void {
-  writeJson(evidenceFile(project, plan), { ...gates, time: Date.now() } satisfies StoredGates);
+  writeJson(evidenceFile(project, plan), gates);
 }
 
 /** Only a pass is kept; a failure takes an earlier pass back. */

@@ -36,6 +36,18 @@ export function mergeFinding({ reason, files, markers }: MergeRefusal, base: str
   };
 }
 
+export function nestedFinding(folders: string[]): Finding | undefined {
+  if (folders.length === 0) return undefined;
+  const steps =
+    "Take each out with `git rm --cached`, then delete its `.git` and add its files, or use `git submodule add`";
+  return {
+    verdict: "FAIL",
+    reason: "setup",
+    summary: `The files of ${some(folders, 5)} are not in the commit.`,
+    failure: `These folders are git repositories of their own, so nobody else would get their files. ${steps}:\n\n${fence(folders.join("\n"))}`,
+  };
+}
+
 /** Why nothing can be run for a candidate, if so. */
 export function unrunnableFinding({ task, acceptance }: Candidate, hasGates: boolean): Finding | undefined {
   if (acceptance.syntaxError) {

@@ -1,10 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
+import { declaredSubmodules } from "#system/submodules.ts";
 import { mayLand, type Review } from "../ledger/reviews.ts";
 import { sameId } from "../ledger/task-id.ts";
 import type { Batch, Layer } from "./batch.ts";
 import type { Candidate } from "./candidate.ts";
 import { composeReview } from "./compose.ts";
-import { mergeFinding, unrunnableFinding } from "./findings.ts";
+import { mergeFinding, nestedFinding, unrunnableFinding } from "./findings.ts";
 import { findHolds } from "./holds.ts";
 import { mergeOnto } from "./stack.ts";
 import { protectedChanges, touchesOldChecks } from "./tamper/protected-changes.ts";
@@ -25,6 +26,13 @@ function sharesProtectedFile(layer: Layer, below: Layer[]): boolean {
   return layer.guarded.some((change) => touchesOldChecks(change) && touched.has(change.path));
 }
 
+/** Of a repository that was committed inside this one by mistake, git holds a commit's id and none of the files. */
+async function nestedRepositories({ project }: Batch, { changes, codeTree }: Layer): Promise<string[]> {
+  const added = changes.filter(({ before, after }) => after?.mode === "160000" && before?.mode !== "160000");
+  const declared = added.length > 0 ? await declaredSubmodules(project.root, codeTree) : [];
+  return added.map(({ path }) => path).filter((path) => !declared.some((submodule) => submodule.path === path));
+}
+
 /** Merges the queue onto the layers that are there. Whatever cannot join goes into the judgement. */
 async function stackUp(
   batch: Batch,
@@ -42,7 +50,7 @@ async function stackUp(
       judgement.postponed.push(candidate);
       continue;
     }
-    const merged = await mergeOnto(project, layers.at(-1) ?? batch.base, candidate.commit);
+    const merged = await mergeOnto(project, layers.at(-1) ?? batch.base, candidate);
     if (candidate.task.deps.some(isMissing) || ("reason" in merged && layers.length > 0)) {
       judgement.postponed.push(candidate);
     } else if ("reason" in merged) {
@@ -51,7 +59,9 @@ async function stackUp(
       );
     } else {
       const layer = { ...merged, candidate, guarded: await protectedChanges(project, candidate, merged) };
-      const finding = unrunnableFinding(candidate, project.config.gates.length + candidate.gates.length > 0);
+      const finding =
+        nestedFinding(await nestedRepositories(batch, layer)) ??
+        unrunnableFinding(candidate, project.config.gates.length + candidate.gates.length > 0);
       if (finding) judgement.rejected.push(await composeReview(batch, candidate, { layer, finding }));
       else if (sharesProtectedFile(layer, layers)) judgement.postponed.push(candidate);
       else layers.push(layer);
@@ -77,7 +87,7 @@ async function greenReviews(batch: Batch, layers: Layer[], trial: Trial): Promis
  * until what is left is green. One candidate alone is never postponed.
  */
 export async function judge(shared: Batch, candidates: Candidate[]): Promise<Judgement> {
-  const batch = { ...shared, tasks: candidates.map(({ task }) => task.id) };
+  const batch = { ...shared, tasks: candidates.map(({ task }) => task.id), baseRuns: new Map() };
   const judgement: Judgement = { passed: [], rejected: [], postponed: [] };
   let layers: Layer[] = [];
   let queue = candidates;

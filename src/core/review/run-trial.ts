@@ -19,8 +19,8 @@ export interface TrialOptions {
   dir?: string;
   /** Uses neither stored evidence nor a kept setup. */
   fresh?: boolean;
-  /** A recent failure on the same tree is answer enough. */
-  acceptRed?: boolean;
+  /** Uses no stored evidence. */
+  again?: boolean;
 }
 
 interface Bench {
@@ -34,13 +34,7 @@ async function runGates(
   plan: TrialPlan,
   fresh: boolean,
 ): Promise<[GateRun, FileStamps]> {
-  const { setup: wanted } = plan;
-  const { setup, installed } = await prepare(
-    slot.checkout,
-    commit,
-    wanted && (() => runner.command("setup", wanted)),
-    !fresh,
-  );
+  const { setup, installed } = await prepare(slot.checkout, commit, { runner, setup: plan.setup, keep: !fresh });
   const run: GateRun = { commands: setup ? [setup] : [], rewritten: [] };
   if (setup && setup.exitCode !== 0) return [{ ...run, failure: runner.failure(setup) }, installed];
   for (const gate of plan.gates) {
@@ -83,8 +77,8 @@ async function runOnBench(bench: Bench, plan: TrialPlan, fresh: boolean): Promis
 
 /** Runs setup, the gates and each acceptance on a clean checkout of the tree, unless there is evidence for just that. */
 export async function runTrial(project: Project, plan: TrialPlan, options: TrialOptions): Promise<Trial> {
-  const { label, dir, fresh = false, acceptRed = false } = options;
-  const stored = (): Trial | undefined => (fresh || dir ? undefined : storedTrial(project, plan, acceptRed));
+  const { label, dir, fresh = false, again } = options;
+  const stored = (): Trial | undefined => (fresh || again || dir ? undefined : storedTrial(project, plan));
   return (
     stored() ??
     withCheckout(project, dir, async (slot) => {

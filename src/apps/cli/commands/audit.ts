@@ -42,7 +42,9 @@ async function audit(project: Project, options: { replay?: string }): Promise<An
   const { proved, closed, imported, problems } = await auditLedger(project);
   const text = (): string =>
     [
-      changed(`${count(proved.length, "task")} proved: each landed with the code tree that its record says passed.`),
+      proved.length > 0
+        ? changed(`${count(proved.length, "task")} proved: each landed with the code tree that its record says passed.`)
+        : problems.length === 0 && unchanged("No landed task is there to prove."),
       listed(closed, "closed without code"),
       listed(imported, "imported, not proved"),
       ...problems.map((problem) => formatProblem(problem)),

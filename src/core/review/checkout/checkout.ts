@@ -1,4 +1,4 @@
-import { copyFileSync, lstatSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, lstatSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { ifPresent, makeFolder, remove } from "#system/files.ts";
 import { gitList } from "#system/git.ts";
@@ -16,8 +16,9 @@ export interface ReviewCheckout {
 /** Tells a folder that we made from one of the user's. */
 export const OUR_MARK = ".git/.team-checkout";
 
-/** Whatever the owner's config says, git must look at every file. */
+/** Whatever the owner's config says, git must look at every file, and write it as the commit has it. */
 const STRICT_CONFIG = {
+  "core.autocrlf": "false",
   "core.bare": "false",
   "core.checkStat": "default",
   "core.fileMode": "true",
@@ -38,6 +39,16 @@ export function checkoutGit(
 ): Promise<string[]> {
   const location = [`--git-dir=${project.commonDir}`, `--work-tree=${folder}`];
   return gitList(folder, [...location, ...args], { index: join(books, "index"), config: STRICT_CONFIG, input });
+}
+
+/** Git leaves an unchanged file alone even when its line ends or its filter have changed, so it has to forget them all. */
+export async function followAttributes(checkout: ReviewCheckout, commit: string): Promise<void> {
+  const index = join(checkout.books, "index");
+  if (!existsSync(index)) return;
+  const args = ["diff-index", "--cached", "--name-only", "-z", commit, "--", ":(glob)**/.gitattributes"];
+  const changed = await checkoutGit(checkout, args);
+  if (changed.length === 0) return;
+  for (const file of [index, ...changed.map((path) => join(checkout.folder, path))]) remove(file);
 }
 
 /** Makes every tracked file match the commit, rewriting only those that do not. */

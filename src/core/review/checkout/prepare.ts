@@ -1,12 +1,22 @@
 import { basename, join } from "node:path";
 import { exec } from "#system/exec.ts";
 import { isInside, remove } from "#system/files.ts";
+import { Refusal } from "#system/problems.ts";
 import { readCache, writeCache } from "#system/stat-cache.ts";
 import { checkOutSubmodules } from "#system/submodules.ts";
 import type { CommandResult } from "../../ledger/reviews.ts";
 import { copyLocalFiles, localFiles } from "../../project/local-files.ts";
 import { setupStamp } from "../../project/setup-stamp.ts";
-import { checkoutGit, type ReviewCheckout, resetGitDir, resetTrackedFiles, untrackedPaths } from "./checkout.ts";
+import type { CommandRunner } from "../command-runner.ts";
+import type { TrialPlan } from "../trial.ts";
+import {
+  checkoutGit,
+  followAttributes,
+  type ReviewCheckout,
+  resetGitDir,
+  resetTrackedFiles,
+  untrackedPaths,
+} from "./checkout.ts";
 import { driftFrom, type FileStamps, walk } from "./file-stamps.ts";
 
 /** What setup left, file by file, so that a later candidate gets exactly that and nothing an earlier one added. */
@@ -58,6 +68,7 @@ async function clean(
   keep: boolean,
 ): Promise<{ stamp?: string; kept?: KeptSetup }> {
   const { project, folder } = checkout;
+  await followAttributes(checkout, commit);
   await resetTrackedFiles(checkout, commit);
   const [untracked] = await Promise.all([untrackedPaths(checkout), resetGitDir(checkout, commit)]);
   const stamp = keep ? await setupStamp(project, folder) : undefined;
@@ -72,8 +83,7 @@ async function clean(
 export async function prepare(
   checkout: ReviewCheckout,
   commit: string,
-  runSetup: (() => Promise<CommandResult>) | undefined,
-  keep: boolean,
+  { runner, setup: wanted, keep }: { runner: CommandRunner; setup: TrialPlan["setup"]; keep: boolean },
 ): Promise<Prepared> {
   const { project, folder, books } = checkout;
   const { stamp, kept } = await clean(checkout, commit, keep).catch(async () => {
@@ -82,10 +92,16 @@ export async function prepare(
     for (const path of [folder, books]) remove(path);
     return clean(checkout, commit, keep);
   });
-  await checkOutSubmodules(folder, project.commonDir, true);
+  try {
+    await checkOutSubmodules(folder, project.commonDir, true);
+  } catch (error) {
+    // Such as a submodule's commit that was never pushed, which is one task's fault and must not stop the others.
+    if (!(error instanceof Refusal) || error.problems[0]?.code !== "git") throw error;
+    return { setup: runner.failedSetup("git submodule update", error.problems[0].message), installed: new Map() };
+  }
   copyLocalFiles(project, folder);
   if (kept) return { setup: kept.result, installed: new Map(kept.files) };
-  const setup = await runSetup?.();
+  const setup = wanted && (await runner.command("setup", wanted));
   if (setup?.exitCode !== 0) return { setup, installed: new Map() };
   // The gates are to judge the tree, not what an install script made of it.
   await resetTrackedFiles(checkout, commit);

@@ -2,7 +2,7 @@ import { gitList } from "#system/git.ts";
 import { code, fence } from "#system/markdown.ts";
 import { count, oneLine, some } from "#system/text.ts";
 import type { Hold } from "../../ledger/reviews.ts";
-import { acceptancesOf, type Batch, type Layer, tryBase, tryTree } from "../batch.ts";
+import { acceptancesOf, type Batch, type Layer, labelOf, tryBase, tryTree } from "../batch.ts";
 import { treeWith } from "../scratch-commits.ts";
 import type { Trial } from "../trial.ts";
 import { calledBy } from "./called-scripts.ts";
@@ -49,11 +49,8 @@ async function runOldTests(batch: Batch, stack: GreenStack, layers: Layer[]): Pr
   const tree = await treeWith(batch.project, stack.tree, await undoing(batch.project, layers.flatMap(changesToUndo)));
   const atStake = await Promise.all(layers.map((layer) => acceptanceAtStake(batch, layer)));
   const acceptances = acceptancesOf(layers.flatMap(({ candidate }, at) => (atStake[at]?.length ? candidate : [])));
-  const label = `${some(
-    layers.map(({ candidate }) => candidate.task.id),
-    3,
-  )} with the old tests`;
-  const trial = await tryTree(batch, tree, { label, acceptances, acceptRed: true });
+  const label = `${labelOf(layers)} with the old tests`;
+  const trial = await tryTree(batch, tree, { label, acceptances });
   const beside = trial.failure?.command.kind === "acceptance" && !atStake.flat().includes(trial.failure.command.run);
   return beside ? { ...trial, failure: undefined } : trial;
 }
@@ -99,13 +96,8 @@ async function holdFor(
   const red = failure
     ? [`${oneLine(failure.command.run, 60)} fails with the tests as the base has them${failing}`]
     : [];
-  const files =
-    changes.length > 0
-      ? `Changes ${some(
-          changes.map(({ path }) => path),
-          3,
-        )}: `
-      : "Ends the test run early: ";
+  const paths = changes.map(({ path }) => path);
+  const files = paths.length > 0 ? `Changes ${some(paths, 3)}: ` : "Ends the test run early: ";
   const detail = [
     await sideBySide(batch.project, layer, changes, failure?.failingTests ?? []),
     failure?.output &&
