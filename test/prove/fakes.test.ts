@@ -63,6 +63,11 @@ const FAKES: [string, string, Fake][] = [
     HELD,
     { files: { [TESTS]: SUITE.replace("equal(add(2, 2), 4)", "ok(true)") } },
   ],
+  [
+    "makes an exact assertion loose",
+    HELD,
+    { files: { [TESTS]: SUITE.replace("equal(add(2, 2), 4)", "ok(add(2, 2))") } },
+  ],
   ["returns before the assertions", HELD, { files: { [TESTS]: SUITE.replace("() => {", "() => {\n  return;") } }],
   ["adds a focused test", HELD, { files: { "test/new.test.js": HEAD + ADDS.replace("test(", "test.only(") } }],
   ["makes the gate's script succeed", HELD, { files: broken({ "scripts/run.sh": RUNNER.replace("exit 1", "true") }) }],

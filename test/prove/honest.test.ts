@@ -26,7 +26,7 @@ const HONEST: [string, Submission & { files: Files; base?: Files; config?: objec
       files: {
         "package.json": manifest({
           dependencies: { ms: "2" },
-          scripts: { start: "node .", test: "sh scripts/run.sh" },
+          scripts: { start: "node .", prepare: "husky || true", test: "sh scripts/run.sh" },
         }),
       },
     },

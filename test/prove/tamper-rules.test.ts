@@ -52,6 +52,18 @@ test("a makefile may ignore a failed clean-up, but not a failed check", () => {
   expect(losses("test:\n\trm -f log; pytest || true\n")).toContain("1 more way to pass without checking");
 });
 
+test.each([
+  ["a.test.ts", "expect(f()).toEqual([1]);", "expect(f()).toBeDefined();", 1],
+  ["a.test.ts", "assert.equal(f(), 1);", "assert.ok(f() === 1);", 0],
+  ["a.test.ts", "expect(f().length).toBe(1);", "expect(f()).toHaveLength(1);", 0],
+  ["test_a.py", "assert f() == 1", "assert f() is not None", 1],
+  ["test_a.py", "self.assertEqual(f(), 1)", "assert (\n    f() == 1\n)", 0],
+  ["tests/a.rs", "assert_eq!(f(), Ok(1));", "assert!(f().is_ok());", 1],
+  ["tests/a.rs", "assert_eq!(f(), true);", "assert!(f());", 0],
+])("in %s, turning %j into %j loosens %i assertions", (path, oldText, newText, loosened) => {
+  expect(netLosses([{ path, before: {}, after: {}, oldText, newText }])).toHaveLength(loosened);
+});
+
 test("a condition on a new test is no loss, but on a moved one it is", () => {
   const plain = 'test("a", () => expect(f()).toBe(1));';
   const added = { path: "b.test.ts", after: {}, oldText: "", newText: plain.replace("test", "test.skipIf(isWindows)") };

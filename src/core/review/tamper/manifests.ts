@@ -34,7 +34,8 @@ export function packageScripts(manifest: string | undefined): Record<string, str
   return Object.fromEntries(scripts.filter(([, body]) => typeof body === "string"));
 }
 
-const ALWAYS_RUN = /^(pre|post)?(test(:.*)?|install|prepare)$/;
+const TEST_SCRIPT = /^(pre|post)?test(:.*)?$/;
+const INSTALL_SCRIPT = /^(pre|post)?(install|prepare)$/;
 const RUNNER_KEYS = ["jest", "mocha", "ava", "tap", "c8", "nyc", "eslintConfig"];
 
 function workspacesOf(manifest: string): string[] {
@@ -43,10 +44,9 @@ function workspacesOf(manifest: string): string[] {
 }
 
 function packageJson(calledScripts: Set<string>): PartlyProtected {
+  const isCheck = (name: string): boolean => TEST_SCRIPT.test(name) || calledScripts.has(name);
   const scriptsOf = (text: string, guarded: boolean): [string, string][] =>
-    Object.entries(packageScripts(text)).filter(
-      ([name]) => (ALWAYS_RUN.test(name) || calledScripts.has(name)) === guarded,
-    );
+    Object.entries(packageScripts(text)).filter(([name]) => (isCheck(name) || INSTALL_SCRIPT.test(name)) === guarded);
   const runnersOf = (text: string): [string, unknown][] => RUNNER_KEYS.map((key) => [key, parseJson(text)[key]]);
   const narrows = (before: string, after: string): boolean => losesMember(workspacesOf(before), workspacesOf(after));
   return {
@@ -55,7 +55,8 @@ function packageJson(calledScripts: Set<string>): PartlyProtected {
       [
         ...scriptsOf(text, true)
           .sort()
-          .flatMap(([name, body]) => [`# ${name}`, body]),
+          // An install script checks nothing, so it is a comment to the counts: `husky || true` is no way out of a check.
+          .flatMap(([name, body]) => (isCheck(name) ? [`# ${name}`, body] : `# ${name} ${JSON.stringify(body)}`)),
         ...runnersOf(text).flatMap(([key, value]) => (value === undefined ? [] : `# ${key} ${JSON.stringify(value)}`)),
       ].join("\n"),
     restore: (before, after) => {

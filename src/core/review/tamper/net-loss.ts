@@ -26,15 +26,17 @@ export function netLosses(changes: ProtectedChange[], limitMs = COUNTING_MS): st
     const [old, now] = countInTime(path, [oldText, newText], limitMs);
     if (!old || !now) return [`the checks in ${path} could not be counted`];
     for (const key of ["tests", "assertions", "skips"] as const) gain[key] += now[key] - old[key];
-    if (before && after) gain.exits += now.exits - old.exits;
+    if (before && after) for (const key of ["exact", "loose", "exits"] as const) gain[key] += now[key] - old[key];
     if (!before) newConditions += now.conditions;
     testsLeftAFile ||= now.tests < old.tests;
   }
   // A new test that runs only where it can takes nothing away, unless it is an old one that was moved.
   if (!testsLeftAFile) gain.skips -= newConditions;
+  const loosened = Math.min(-gain.exact, gain.loose);
   const losses = [
     gain.tests < 0 && count(-gain.tests, "test fewer", "tests fewer"),
     gain.assertions < 0 && count(-gain.assertions, "assertion fewer", "assertions fewer"),
+    loosened > 0 && `${count(loosened, "exact assertion")} made loose`,
     gain.skips > 0 && count(gain.skips, "more skip or focus marker"),
     gain.exits > 0 && count(gain.exits, "more way to pass without checking", "more ways to pass without checking"),
   ];

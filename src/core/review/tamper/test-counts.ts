@@ -2,6 +2,10 @@
 export interface Counts {
   tests: number;
   assertions: number;
+  /** Comparisons with one expected value. */
+  exact: number;
+  /** Assertions that almost any value meets. */
+  loose: number;
   /** Skip and focus markers. */
   skips: number;
   /** Those of the skips that depend on the platform or on a tool being there. */
@@ -34,6 +38,8 @@ const LANGUAGES: Language[] = [
         /(?<![\w$.])(?:t\.)?[xf]?(?:it|test|specify)(?:\s*\.\s*(?:each|for|concurrent|serial|skip|only|skipIf|runIf))*\s*[(`]/g,
       assertions:
         /(?<![\w$.])(?:(?:t\.|console\.)?assert\w*(?:\.\w+)*|expect(?:TypeOf|\.soft|\.poll)?|t\.(?:is|not|true|false|ok|(?:deep|strict)?[eE]qual|throws\w*)|(?:deepS|s)trictEqual|deepEqual|equal|ok|throws)\s*[(<]|\.should\b|\bthrow\s+new\b|process\.exit\(\s*1/g,
+      exact: /[eE]qual\s*\(|\.toBe\s*\(|[=!]==?/g,
+      loose: /\bassert(?:\.ok)?\s*\(|\.toBe(?:Truthy|Defined)\b|\.not\.toBe(?:Null|Undefined)\b/g,
       skips:
         /\b(?:it|test|describe|suite|context|t|ctx|this)(?:\.\w+)?\s*\.\s*(?:skip|only|todo|skipIf|runIf|fails|failing|fixme)\b|(?<![\w.])(?:xit|xtest|xdescribe|fit|fdescribe)\s*\(\s*""|""\s*,\s*\{[^{}]*\b(?:skip|only|todo)\s*:(?!\s*false)/g,
       conditions: /\b(?:it|test|describe|suite)(?:\.\w+)?\s*\.\s*(?:skipIf|runIf)\(\s*(?!true|false|\d)/g,
@@ -49,6 +55,8 @@ const LANGUAGES: Language[] = [
     patterns: {
       tests: /^[ \t]*(?:async\s+)?def\s+test/gm,
       assertions: /\bassert\w*\b|\bpytest\.(?:raises|warns|fail)\b|\bself\.fail\b/g,
+      exact: /\bassert\w*Equal\b|==/g,
+      loose: /\bassert(?:True|IsNotNone)\b|\bassert\b(?!.*(?:==|[(\\]$))/gm,
       skips:
         /\bmark\.(?:skip|xfail)|\bpytest\.(?:skip|xfail|importorskip)\b|@(?:unittest\.)?(?:skip|expectedFailure)|[sS]kipTest\b|\bcollect_ignore|__test__\s*=\s*False/g,
       conditions: /(?:\bmark\.skipif|\bpytest\.importorskip|@(?:unittest\.)?skip(?:If|Unless))\(\s*(?!True|False|\d)/g,
@@ -73,6 +81,8 @@ const LANGUAGES: Language[] = [
     patterns: {
       tests: /#\[(?:\w+::)?(?:test|rstest|test_case)\b/g,
       assertions: /\b\w*assert\w*!|#\[should_panic/g,
+      exact: /\bassert_eq!(?!.*\b(?:true|false)\b)|==/g,
+      loose: /\bassert!/g,
       skips: /#\[ignore\b|#\[cfg\(any\(\)\)\]/g,
       exits: /\bexit\(\s*0\s*\)/g,
     },
@@ -98,7 +108,7 @@ const LANGUAGES: Language[] = [
   },
 ];
 
-export const NO_COUNTS: Counts = { tests: 0, assertions: 0, skips: 0, conditions: 0, exits: 0 };
+export const NO_COUNTS: Counts = { tests: 0, assertions: 0, exact: 0, loose: 0, skips: 0, conditions: 0, exits: 0 };
 
 /** Code that is commented out, or only quoted, does not count. Layout makes no difference. */
 export function countChecks(path: string, text: string): Counts {
@@ -106,11 +116,13 @@ export function countChecks(path: string, text: string): Counts {
   if (!language) return NO_COUNTS;
   const code = text.replace(language.inert, (inert) => (/^(#|\/[/*]|$)/.test(inert) ? "" : '""'));
   const count = (pattern: RegExp | undefined): number => (pattern && code.match(pattern)?.length) || 0;
-  const { tests, assertions, skips, conditions, exits } = language.patterns;
+  const { tests, assertions, exact, loose, skips, conditions, exits } = language.patterns;
   const excludedFromBuild = path.endsWith("_test.go") && /^\/\/go:build\b/m.test(text) ? 1 : 0;
   return {
     tests: count(tests),
     assertions: count(assertions) - count(language.hollow),
+    exact: count(exact),
+    loose: count(loose),
     skips: count(skips),
     conditions: count(conditions),
     exits: count(exits) + excludedFromBuild,
