@@ -54,6 +54,17 @@ test("a plain clone proves what landed, replays it, and names a typed `done` or 
   }
 });
 
+test("a landing that was rebased is unproved, until the commands that the audit gives have run", async () => {
+  const box = project({ gates: ["true"] });
+  await submit(box, "T1", { a: "" });
+  box.branch("upstream", { b: "" });
+  await box.ok("merge", "T1");
+  box.git("rebase", "-q", "upstream");
+  const { problems } = await box.json("audit");
+  for (const [command] of problems[0].fix.matchAll(/(?<=team )[^&]+/g)) await box.ok(...command.trim().split(" "));
+  expect(await box.json("audit")).toMatchObject({ code: 0, proved: [{ id: "T1" }] });
+});
+
 test("revert goes through the gates, reopens the task and names its dependants; the task can land again", async () => {
   const box = project({ gates: ["test ! -e b -o -e a"] });
   await submit(box, "T1", { a: "" });

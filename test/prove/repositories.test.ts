@@ -38,10 +38,20 @@ test("gates get the line ends that the commit asks for, not the owner's or an ea
   await submit(box, "T1", { a: "" }, { accept: `! ${hasCr}` });
   await submit(box, "T2", { ".gitattributes": "*.bat text eol=crlf\n" }, { accept: hasCr });
   expect([await verdictOf(box, "T1"), await verdictOf(box, "T2")]).toEqual(["PASS", "PASS"]);
-  expect(await verdictOf(box, "T1", "--fresh")).toBe("PASS");
+  await box.ok("set", "T1", "--accept", "test ! -e .gitattributes");
+  expect(await verdictOf(box, "T1")).toBe("PASS");
 
   await box.ok("merge", "T2");
   expect(box.git("status", "--porcelain")).toBe("");
+});
+
+test("--fresh writes every file again, as after installing a filter such as Git LFS", async () => {
+  const box = project({ gates: ["grep content data"] }, { ".gitattributes": "data filter=big\n", data: "pointer\n" });
+  await submit(box, "T1", { a: "" });
+  expect(await verdictOf(box, "T1")).toBe("ERROR base-red");
+  box.git("config", "filter.big.smudge", "sed s/pointer/content/");
+  box.git("config", "filter.big.clean", "sed s/content/pointer/");
+  expect(await verdictOf(box, "T1", "--fresh")).toBe("PASS");
 });
 
 test("a branch built on one that has landed since keeps its edits to that work, and its deletions", async () => {
@@ -86,6 +96,11 @@ test("a nested repository, or a submodule's commit that nobody can fetch, fails 
     { task: "T2", reason: "setup", failure: expect.stringContaining("vendor") },
   ]);
   expect(landedOn(box)).toEqual(["T3"]);
+
+  box.write({ "vendor/mine": "Not committed" });
+  await submitBy(box, "T4", "git rm -q vendor");
+  await box.ok("merge", "T4");
+  expect(box.read("vendor/mine")).toBe("Not committed");
 });
 
 test("a sparse checkout must hold the ledger, and stays sparse while the gates see everything", async () => {

@@ -115,10 +115,12 @@ export async function auditLedger(project: Project, only?: Task[]): Promise<Audi
   ];
   const shallow = existsSync(join(project.commonDir, "shallow"));
   const problems: Audit["problems"] = only ? [] : unreadable;
-  const reject = (id: string, why: string): void => {
-    const fix = shallow
-      ? "This clone is shallow. Get its history: git fetch --unshallow"
-      : `Restore its record from git, or reopen it: team set ${id} --status todo`;
+  const reject = (
+    id: string,
+    why: string,
+    cure = `Restore its record from git, or reopen it: team set ${id} --status todo`,
+  ): void => {
+    const fix = shallow ? "This clone is shallow. Get its history: git fetch --unshallow" : cure;
     problems.push({ code: "unproved", task: id, message: `${id} is marked done, but ${why}.`, fix });
   };
 
@@ -146,10 +148,13 @@ export async function auditLedger(project: Project, only?: Task[]): Promise<Audi
     const stored = landedRecords[at]?.content.toString() ?? "";
     const renamed = sameId(landedAs, task.id) ? stored : renumberedRecord(stored, task.id, task.file);
     const asLanded = proof.record.landed === proof.commit ? text : renamed;
-    if (trees[at] !== proof.record.tree)
-      reject(proof.id, `the tree that was tested is not the one that ${proof.tested.slice(0, 12)} landed`);
-    else if (asLanded !== text && wording(asLanded) !== wording(text))
-      reject(proof.id, "its record was edited after it landed");
+    const { id, tested, record } = proof;
+    const isEdited = asLanded !== text && wording(asLanded) !== wording(text);
+    if (trees[at] !== record.tree) {
+      const again = `team revert ${id} && team review ${id} --branch ${record.commit.slice(0, 12)} && team merge ${id}`;
+      const cure = isEdited ? undefined : `A rebase or an amend does that. Undo it, or land the task again: ${again}`;
+      reject(id, `the tree that was tested is not the one that ${tested.slice(0, 12)} landed`, cure);
+    } else if (isEdited) reject(id, "its record was edited after it landed");
     else return proof;
     return [];
   });

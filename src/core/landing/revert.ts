@@ -90,8 +90,12 @@ async function revertOnce(project: Project, id: string, title: string | undefine
   const batch = { project, base, gates: gatesFor(project, "land") };
   const { failure } = await tryTree(batch, merged.codeTree, { label: `${project.config.base} without ${task.id}` });
   if (failure) {
-    const found = `Without ${task.id}, ${failureFinding(failure, task.id).summary}\n${failure.output}`;
-    refuse("gate", found, `Nothing was changed. Revert what needs ${task.id} first. The full log is ${failure.log}`);
+    const found = `Without ${task.id}, ${failureFinding(failure, task.id).summary}\n${failure.output}`.trimEnd();
+    refuse(
+      "gate",
+      found,
+      `Nothing was changed. First revert what needs ${task.id}, or mend what else fails. The full log is ${failure.log}`,
+    );
   }
   return writeLedger(project, async (writer) => {
     const patch = { status: "todo" as const, finished: null, branch: null };

@@ -75,7 +75,10 @@ export async function roomToLand(project: Project, from: string): Promise<(to: s
     const changes = await changesBetween(project.root, from, to);
     const inTheWay = new Set(await obstructed(project, changes));
     refuseOverwrites(
-      changes.filter(({ path, after }) => after?.mode !== "160000" && (uncommitted.has(path) || inTheWay.has(path))),
+      changes.filter(
+        ({ path, before, after }) =>
+          (after ?? before)?.mode !== "160000" && (uncommitted.has(path) || inTheWay.has(path)),
+      ),
     );
   };
 }

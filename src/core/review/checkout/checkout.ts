@@ -41,14 +41,14 @@ export function checkoutGit(
   return gitList(folder, [...location, ...args], { index: join(books, "index"), config: STRICT_CONFIG, input });
 }
 
-/** Git leaves an unchanged file alone even when its line ends or its filter have changed, so it has to forget them all. */
-export async function followAttributes(checkout: ReviewCheckout, commit: string): Promise<void> {
+/** Git leaves an unchanged file alone even when its line ends or its filter have changed, until it forgets them all. */
+export async function forgetStaleFiles(checkout: ReviewCheckout, commit: string, always: boolean): Promise<void> {
   const index = join(checkout.books, "index");
   if (!existsSync(index)) return;
   const args = ["diff-index", "--cached", "--name-only", "-z", commit, "--", ":(glob)**/.gitattributes"];
-  const changed = await checkoutGit(checkout, args);
-  if (changed.length === 0) return;
-  for (const file of [index, ...changed.map((path) => join(checkout.folder, path))]) remove(file);
+  const attributes = await checkoutGit(checkout, args);
+  if (attributes.length === 0 && !always) return;
+  for (const file of [index, ...attributes.map((path) => join(checkout.folder, path))]) remove(file);
 }
 
 /** Makes every tracked file match the commit, rewriting only those that do not. */

@@ -11,7 +11,7 @@ import type { CommandRunner } from "../command-runner.ts";
 import type { TrialPlan } from "../trial.ts";
 import {
   checkoutGit,
-  followAttributes,
+  forgetStaleFiles,
   type ReviewCheckout,
   resetGitDir,
   resetTrackedFiles,
@@ -68,7 +68,7 @@ async function clean(
   keep: boolean,
 ): Promise<{ stamp?: string; kept?: KeptSetup }> {
   const { project, folder } = checkout;
-  await followAttributes(checkout, commit);
+  await forgetStaleFiles(checkout, commit, !keep);
   await resetTrackedFiles(checkout, commit);
   const [untracked] = await Promise.all([untrackedPaths(checkout), resetGitDir(checkout, commit)]);
   const stamp = keep ? await setupStamp(project, folder) : undefined;
