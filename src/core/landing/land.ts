@@ -1,12 +1,9 @@
 import { type Change, stageChanges } from "#system/git-objects.ts";
-import { Refusal, refuse } from "#system/problems.ts";
 import { shellQuote } from "#system/text.ts";
-import { settle } from "../crew/settle.ts";
-import { BASE_MOVED, type BaseMove, moveBase } from "../ledger/base-move.ts";
+import { type BaseMove, moveBase } from "../ledger/base-move.ts";
 import { boardText } from "../ledger/board-file.ts";
 import type { Evidence } from "../ledger/board-view.ts";
 import { readTaskText } from "../ledger/brief.ts";
-import { LANDING_LOCK } from "../ledger/journal.ts";
 import { ledgerOf, requireTask } from "../ledger/ledger.ts";
 import { commitIndex, pendingLedgerPaths, stagePaths, stageTexts, withPrivateIndex } from "../ledger/private-index.ts";
 import type { Review } from "../ledger/reviews.ts";
@@ -14,13 +11,9 @@ import { completeTask, type TaskPatch } from "../ledger/task.ts";
 import { parseTask, patchTask } from "../ledger/task-file.ts";
 import type { LedgerWriter } from "../ledger/write.ts";
 import { BOARD_FILE } from "../project/ledger-paths.ts";
-import type { Project } from "../project/project.ts";
-import { takeTurn } from "../project/take-turns.ts";
 import { codeTree } from "../review/code-tree.ts";
 import { recordWith } from "../review/record.ts";
 import { checkIncomingLedger, push, type Target } from "./remote.ts";
-
-const MOST_RETRIES = 10;
 
 /** One commit to make: a task's code, its new front matter and its evidence. */
 export interface Step {
@@ -79,29 +72,4 @@ export async function land(writer: LedgerWriter, target: Target, steps: Step[], 
     );
   }
   return commits;
-}
-
-/** What was tested is no longer what would land. */
-export function overtaken(what: string): never {
-  return refuse(BASE_MOVED, `${what} kept changing while the gates ran.`, "Run the same command again.");
-}
-
-/** Starts the work again whenever it was overtaken. Evidence that still holds makes that cheap. */
-export async function againIfOvertaken<T>(project: Project, work: () => Promise<T>): Promise<T> {
-  for (let retries = 0; ; retries++) {
-    try {
-      return await work();
-    } catch (error) {
-      if (!(error instanceof Refusal) || error.problems[0]?.code !== BASE_MOVED || retries >= MOST_RETRIES) throw error;
-      project.observer.notice("Something changed while the gates ran, so the result is verified again.");
-    }
-  }
-}
-
-/** One landing at a time, so that none spends its gate runs on a base that is about to move. */
-export function inLandingQueue<T>(project: Project, work: () => Promise<T>): Promise<T> {
-  return takeTurn(project, [LANDING_LOCK], "another merge to finish", async () => {
-    await settle(project);
-    return work();
-  });
 }

@@ -7,8 +7,8 @@ import { byUrgency, type Task } from "../ledger/task.ts";
 import { sameId } from "../ledger/task-id.ts";
 import { deliversReport } from "../project/playbooks.ts";
 import type { Project } from "../project/project.ts";
+import { branchMoved, notInReview } from "../review/blockers.ts";
 import { type Candidate, candidateFor } from "../review/candidate.ts";
-import { branchMoved, notInReview } from "../review/review.ts";
 import { landingMessage } from "./message.ts";
 import { type MergeOutcome, skipOnRefusal } from "./outcome.ts";
 
@@ -19,8 +19,7 @@ export interface Queued extends Candidate {
 async function queued(project: Project, task: Task): Promise<Queued> {
   if (task.status !== "review") throw new Refusal([notInReview(task)]);
   const candidate = await candidateFor(project, task);
-  const moved = await branchMoved(project, candidate);
-  refuseAny(moved ? [moved] : []);
+  refuseAny(await branchMoved(project, candidate));
   return { ...candidate, message: await landingMessage(project, task) };
 }
 
@@ -52,7 +51,7 @@ export async function lineUp(project: Project, ids: string[] | undefined, outcom
       continue;
     }
     try {
-      const entry = await queued(project, requireTask(ledger, task.id));
+      const entry = await queued(project, task);
       const unmet = unmetDependencies(ledger, task).filter((id) => !queue.some((ahead) => sameId(ahead.task.id, id)));
       if (unmet.length > 0) throw new Refusal([waitsFor(task, unmet)]);
       if (entry.previous && isSettled(entry, ids !== undefined)) outcome.rejected.push(entry.previous);

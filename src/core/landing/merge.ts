@@ -9,19 +9,20 @@ import { storeLatestReview } from "../ledger/reviews.ts";
 import { type LedgerWriter, writeLedger } from "../ledger/write.ts";
 import { type Project, reopenProject, requireBaseCheckout } from "../project/project.ts";
 import { authorize } from "../project/rights.ts";
-import { gatesFor } from "../review/batch.ts";
+import { type Batch, batchOn } from "../review/batch.ts";
+import { branchMoved } from "../review/blockers.ts";
 import { askFor, type Candidate, rulesOf } from "../review/candidate.ts";
 import { unaskedGuestWork } from "../review/guest-work.ts";
 import { type Judgement, judge } from "../review/judge.ts";
 import { recordReviews } from "../review/record.ts";
-import { branchMoved } from "../review/review.ts";
-import { levelOf, mergeOnto } from "../review/stack.ts";
+import { mergeOnto } from "../review/stack.ts";
 import { expectLanding, tidyExpected } from "./after-landing.ts";
 import { adoptRemoteLandings } from "./catch-up.ts";
-import { againIfOvertaken, inLandingQueue, land, overtaken } from "./land.ts";
+import { land } from "./land.ts";
 import { lineUp, type Queued } from "./lineup.ts";
 import { emptyOutcome, type MergeOutcome, skipOnRefusal } from "./outcome.ts";
 import { landingTarget, type Target } from "./remote.ts";
+import { againIfOvertaken, inLandingQueue, overtaken } from "./turns.ts";
 
 /** Nothing that the verdict rests on may have changed while the gates ran. */
 async function checkUnchanged(writer: LedgerWriter, candidates: Candidate[]): Promise<void> {
@@ -32,7 +33,7 @@ async function checkUnchanged(writer: LedgerWriter, candidates: Candidate[]): Pr
       task?.status === "review" &&
       rulesOf(project, task) === candidate.rules &&
       (await resolveCommit(project.root, pinnedRef(task.id))) === candidate.commit &&
-      !(await branchMoved(project, candidate));
+      (await branchMoved(project, candidate)).length === 0;
     if (!same) overtaken(candidate.task.id);
   }
 }
@@ -66,8 +67,13 @@ async function landPassed(
 }
 
 /** Leaves out, before any gate runs, each task that would overwrite an uncommitted change of the owner's. */
-async function withRoom(project: Project, target: Target, queue: Queued[], outcome: MergeOutcome): Promise<Queued[]> {
-  const [base, checkRoom] = await Promise.all([levelOf(project, target.onto), roomToLand(project, target.from)]);
+async function withRoom(
+  { project, base }: Batch,
+  target: Target,
+  queue: Queued[],
+  outcome: MergeOutcome,
+): Promise<Queued[]> {
+  const checkRoom = await roomToLand(project, target.from);
   const roomy: Queued[] = [];
   for (const entry of queue) {
     const merged = await mergeOnto(project, base, entry);
@@ -97,11 +103,11 @@ async function mergeRound(project: Project, ids: string[] | undefined): Promise<
     outcome.landed.push(...adopted);
     return [outcome, queuedIds.filter((id) => !adopted.some((landing) => landing.id === id))];
   }
-  const roomy = await withRoom(project, target, queue, outcome);
+  const batch = await batchOn(project, target.onto, "land", queue[0]);
+  const roomy = await withRoom(batch, target, queue, outcome);
   // Lining the rest up again leaves out those that depend on a skipped one.
   if (roomy.length < queue.length) return [outcome, roomy.map(({ task }) => task.id)];
 
-  const batch = { project, base: await levelOf(project, target.onto), gates: gatesFor(project, "land", queue[0]) };
   const { passed, rejected, postponed } = await judge(batch, queue);
   await recordReviews(project, rejected);
   const ready = passed.map(({ layer }) => layer.candidate.task);

@@ -12,12 +12,11 @@ import { sluggedName } from "../ledger/task-id.ts";
 import { writeLedger } from "../ledger/write.ts";
 import { projectRedactor } from "../project/local-files.ts";
 import type { Project } from "../project/project.ts";
-import { acceptancesOf, gatesFor, tryTree } from "../review/batch.ts";
+import { acceptancesOf, batchOn, tryTree } from "../review/batch.ts";
 import { composeReview } from "../review/compose.ts";
 import { failureFinding } from "../review/findings.ts";
 import { judge } from "../review/judge.ts";
 import { recordReviews, recordWith } from "../review/record.ts";
-import { levelOf } from "../review/stack.ts";
 import { gh, type PullRequest, viewPullRequest } from "./gh.ts";
 import { type Queued, waitsFor } from "./lineup.ts";
 import { type MergeOutcome, skipOnRefusal } from "./outcome.ts";
@@ -38,10 +37,7 @@ async function propose(
   outcome: MergeOutcome,
 ): Promise<void> {
   const { onto } = await landingTarget(project);
-  const { passed, rejected } = await judge(
-    { project, base: await levelOf(project, onto), gates: gatesFor(project, "land", entry) },
-    [entry],
-  );
+  const { passed, rejected } = await judge(await batchOn(project, onto, "land", entry), [entry]);
   await recordReviews(project, rejected);
   outcome.rejected.push(...rejected);
   const review = passed[0]?.review;
@@ -65,7 +61,7 @@ async function propose(
 
 /** The evidence for the commit that the forge made. Where its tree is the one we tested, nothing has to run. */
 async function reviewMerged(project: Project, entry: Queued, url: string, landed: string): Promise<Review> {
-  const batch = { project, base: await levelOf(project, landed), gates: gatesFor(project, "land", entry) };
+  const batch = await batchOn(project, landed, "land", entry);
   const { codeTree: tree } = batch.base;
   const { id } = entry.task;
   const trial = await tryTree(batch, tree, {

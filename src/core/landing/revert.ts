@@ -14,14 +14,15 @@ import { writeLedger } from "../ledger/write.ts";
 import { isLedgerPath } from "../project/ledger-paths.ts";
 import { type Project, requireBaseCheckout } from "../project/project.ts";
 import { authorize } from "../project/rights.ts";
-import { gatesFor, tryTree } from "../review/batch.ts";
+import { batchOn, tryTree } from "../review/batch.ts";
 import { failureFinding } from "../review/findings.ts";
 import { scratchCommit, treeWith } from "../review/scratch-commits.ts";
-import { type Level, levelOf, type Merged, mergeOnto } from "../review/stack.ts";
-import { againIfOvertaken, inLandingQueue, land } from "./land.ts";
+import { type Level, type Merged, mergeOnto } from "../review/stack.ts";
+import { land } from "./land.ts";
 import { revertMessage } from "./message.ts";
 import { landingTarget } from "./remote.ts";
 import { landingsIn } from "./trailers.ts";
+import { againIfOvertaken, inLandingQueue } from "./turns.ts";
 
 export interface Reverted {
   task: Task;
@@ -82,12 +83,11 @@ async function revertOnce(project: Project, id: string, title: string | undefine
       : `No commit has landed ${task.id}.`;
     refuse("not-landed", message, `See where it stands: team show ${task.id}`);
   }
-  const base = await levelOf(project, target.onto);
-  const merged = await withoutLanding(project, base, task.id, landing.commit);
+  const batch = await batchOn(project, target.onto, "land");
+  const merged = await withoutLanding(project, batch.base, task.id, landing.commit);
   const message = await revertMessage(project, task, landing.commit, title);
   const checkRoom = await roomToLand(project, target.from);
   await checkRoom(merged.commit);
-  const batch = { project, base, gates: gatesFor(project, "land") };
   const { failure } = await tryTree(batch, merged.codeTree, { label: `${project.config.base} without ${task.id}` });
   if (failure) {
     const found = `Without ${task.id}, ${failureFinding(failure, task.id).summary}\n${failure.output}`.trimEnd();

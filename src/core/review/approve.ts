@@ -8,9 +8,9 @@ import { projectRedactor } from "../project/local-files.ts";
 import { type Project, requireBaseCheckout } from "../project/project.ts";
 import { authorize } from "../project/rights.ts";
 import { storeGranted } from "./approvals.ts";
+import { branchMoved, notInReview } from "./blockers.ts";
 import { candidateFor } from "./candidate.ts";
 import { recordReviews } from "./record.ts";
-import { branchMoved, notInReview } from "./review.ts";
 
 /** The owner answers to nobody. The PM is the author of a branch that it submitted and no worker made. */
 function isAuthor(project: Project, task: Task): boolean {
@@ -56,8 +56,7 @@ export async function approveTask(project: Project, id: string, reason: string, 
         : `No approval makes red green. See why: team show ${task.id}`;
     refuse("not-held", `${task.id} is ${verdictLabel(review)}, and only a HOLD can be approved.`, fix);
   }
-  const moved = await branchMoved(project, candidate);
-  refuseAny(moved ? [moved] : []);
+  refuseAny(await branchMoved(project, candidate));
   const approval = {
     by: project.actor.name,
     reason: projectRedactor(project)(reason.trim()),

@@ -3,7 +3,7 @@ import type { Gate } from "../project/config-schema.ts";
 import type { Project } from "../project/project.ts";
 import type { Candidate } from "./candidate.ts";
 import { runTrial, type TrialOptions } from "./run-trial.ts";
-import type { Level, Merged } from "./stack.ts";
+import { type Level, levelOf, type Merged } from "./stack.ts";
 import type { ProtectedChange } from "./tamper/protected-changes.ts";
 import type { Trial, TrialPlan } from "./trial.ts";
 
@@ -22,9 +22,17 @@ export interface Layer extends Merged {
   guarded: ProtectedChange[];
 }
 
-/** The project's gates, then those of the candidate's playbook. */
-export function gatesFor({ config }: Project, purpose: "review" | "land", candidate?: Candidate): Gate[] {
-  return [...config.gates, ...(candidate?.gates ?? [])].filter(({ when }) => purpose === "land" || when !== "land");
+/** A batch on top of a commit, with the project's gates and then those of the candidate's playbook. */
+export async function batchOn(
+  project: Project,
+  commit: string,
+  purpose: "review" | "land",
+  candidate?: Candidate,
+): Promise<Batch> {
+  const gates = [...project.config.gates, ...(candidate?.gates ?? [])].filter(
+    ({ when }) => purpose === "land" || when !== "land",
+  );
+  return { project, base: await levelOf(project, commit), gates };
 }
 
 export function labelOf(layers: Layer[]): string {
