@@ -30,6 +30,6 @@ test.runIf(canConfine)("down ends the workers although it can record nothing", a
   script(box, "T1", HOLD);
   await box.ok("dispatch", "T1");
   await promptOf(box, "T1");
-  expect((await confined(box, ["down"])).code).toBe(0);
+  expect(await confined(box, ["down"])).toMatchObject({ code: 0, stderr: "" });
   await expect.poll(() => box.processes()).toEqual([]);
 });

@@ -135,7 +135,7 @@ test("an import that is killed again and again ends like one that was not", asyn
   box.write({ "killer.cjs": KILLER }, box.dir);
   for (const at of [1, 8, 20, 22, 22]) {
     const env = { NODE_OPTIONS: `--require ${box.dir}/killer.cjs`, KILL_AT: String(at) };
-    expect((await box.team("import", { env })).code).toBe(null);
+    expect(await box.team("import", { env })).toMatchObject({ code: null, stderr: "" });
   }
   await box.ok("import");
   const plain = (each: Sandbox) => JSON.stringify(ledgerOf(each)).replace(/[0-9a-f]{40}/g, "");
