@@ -10,8 +10,8 @@ export interface Blob {
 
 export interface Change {
   path: string;
-  /** The name as git has it, which need not be UTF-8. */
-  pathBytes?: Buffer;
+  /** The name's bytes, which need not be UTF-8, in latin1: a journal stores a change as JSON. */
+  rawPath?: string;
   /** Missing where the file is added. */
   before?: Blob;
   /** Missing where the file is deleted. */
@@ -31,8 +31,9 @@ export async function changesBetween(cwd: string, from: string, to: string): Pro
   const changes: Change[] = [];
   for (let at = 0; at < fields.length; at += 2) {
     const [oldMode, newMode, oldId, newId] = (fields[at] ?? "").slice(1).split(" ");
-    const pathBytes = Buffer.from(fields[at + 1] ?? "", "latin1");
-    changes.push({ path: pathBytes.toString(), pathBytes, before: blob(oldMode, oldId), after: blob(newMode, newId) });
+    const rawPath = fields[at + 1] ?? "";
+    const path = Buffer.from(rawPath, "latin1").toString();
+    changes.push({ path, rawPath, before: blob(oldMode, oldId), after: blob(newMode, newId) });
   }
   return changes;
 }
@@ -71,9 +72,9 @@ export async function stageChanges(cwd: string, changes: Change[], options: GitO
   if (changes.length === 0) return;
   // Deletions go first, so that a file can take the place of a folder.
   const ordered = [...changes.filter(({ before, after }) => before && !after), ...changes.filter(({ after }) => after)];
-  const lines = ordered.flatMap(({ path, pathBytes, before, after }) => [
+  const lines = ordered.flatMap(({ path, rawPath, before, after }) => [
     Buffer.from(after ? `${after.mode} ${after.id}\t` : `0 ${before?.id}\t`),
-    pathBytes ?? Buffer.from(path),
+    rawPath ? Buffer.from(rawPath, "latin1") : Buffer.from(path),
     Buffer.of(0),
   ]);
   await git(cwd, ["update-index", "-z", "--index-info"], { ...options, input: Buffer.concat(lines) });
