@@ -86,3 +86,12 @@ test("a setting that would break the config is not written", async () => {
   }
   expect(box.git("status", "--porcelain")).toBe("");
 });
+
+test("a bad value given to config set is not blamed on a line of the file", async () => {
+  const box = project();
+  const { problems } = await box.json("config", "set", "land", "sideways");
+  expect(problems).toEqual([
+    { code: "invalid-config", message: expect.stringContaining("local, push, pr"), fix: expect.any(String) },
+  ]);
+  expect(box.read(".team/config.yaml")).not.toContain("sideways");
+});

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { readUserFile, writeAtomic } from "#system/files.ts";
-import { inFile, refuse } from "#system/problems.ts";
+import { inFile, problemsOf, Refusal, refuse } from "#system/problems.ts";
 import { editYaml } from "#system/yaml-edit.ts";
 import { foldKey, readYaml } from "#system/yaml-read.ts";
 import { parseConfig } from "./config-file.ts";
@@ -90,6 +90,16 @@ function stepsOf(text: string, key: string, removing: boolean): KeyStep[] {
   }
 }
 
+/** Where the file was sound, a fault lies in what was typed, and is on no line of it. */
+function parseEdited(text: string, old: string): Config {
+  try {
+    return parseConfig(text);
+  } catch (error) {
+    inFile(CONFIG_FILE, () => parseConfig(old));
+    throw new Refusal(problemsOf(error).map(({ code, message, fix }) => ({ code, message, fix })));
+  }
+}
+
 /** Changes one setting, or removes it when there is no value, and only if the whole config is valid afterwards. */
 export async function setConfigValue(project: Project, key: string, typed: string | undefined): Promise<Config> {
   authorize(project, key === "publicUrl" ? "manageHub" : "configure");
@@ -98,14 +108,12 @@ export async function setConfigValue(project: Project, key: string, typed: strin
   // A mistyped key is no fault of the file.
   if (typed !== undefined) resolveKey(key);
   const file = join(project.root, CONFIG_FILE);
-  return withLedgerLock(project, () =>
-    inFile(CONFIG_FILE, () => {
-      const old = readUserFile(file, "config");
-      const value = typed === undefined ? typed : typedValue(typed);
-      const text = edited(old, project.config, stepsOf(old, key, value === undefined), value);
-      const config = parseConfig(text);
-      writeAtomic(file, text);
-      return config;
-    }),
-  );
+  const value = typed === undefined ? typed : typedValue(typed);
+  return withLedgerLock(project, () => {
+    const old = inFile(CONFIG_FILE, () => readUserFile(file, "config"));
+    const text = inFile(CONFIG_FILE, () => edited(old, project.config, stepsOf(old, key, value === undefined), value));
+    const config = parseEdited(text, old);
+    writeAtomic(file, text);
+    return config;
+  });
 }

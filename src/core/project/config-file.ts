@@ -8,7 +8,7 @@ function toProblem(source: YamlSource, issue: z.core.$ZodIssue): Problem {
   const path = issue.path as YamlPath;
   const key = path.join(".");
   const missing = issue.code === "invalid_type" && issue.input === undefined;
-  const advice = missing ? `Add ${key}${key === "format" ? `: ${CONFIG_FORMAT}` : ""}` : `Correct ${key} on that line.`;
+  const advice = missing ? `Add ${key}${key === "format" ? `: ${CONFIG_FORMAT}` : ""}` : `Correct the value of ${key}.`;
   return {
     code: "invalid-config",
     message: `${key} ${missing ? "is missing" : issue.message}.`,

@@ -49,7 +49,8 @@ function checkedFields(project: Project, request: ScheduleFields): ScheduleField
   try {
     fields = parseSchedule(yaml);
   } catch (error) {
-    const advice = (fix: string): string => (fix.endsWith("on that line.") ? "See: team schedule add --help" : fix);
+    const advice = (fix: string): string =>
+      fix.startsWith("Correct the value") ? "See: team schedule add --help" : fix;
     throw new Refusal(problemsOf(error).map(({ message, fix }) => ({ code: USAGE, message, fix: advice(fix) })));
   }
   if (fields.to && fields.to !== "all") fields.to = requireSeat(project, fields.to);
