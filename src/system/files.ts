@@ -4,6 +4,7 @@ import {
   existsSync,
   fstatSync,
   linkSync,
+  lstatSync,
   mkdirSync,
   openSync,
   readdirSync,
@@ -200,7 +201,10 @@ export function removeFile(file: string): void {
 }
 
 export function remove(path: string): void {
-  rmSync(path, { recursive: true, force: true });
+  // On Node 26, rmSync loses the code of some errors, such as a read-only disk.
+  if (ifPresent(() => lstatSync(path, { throwIfNoEntry: false }))?.isDirectory())
+    rmSync(path, { recursive: true, force: true });
+  else removeFile(path);
 }
 
 /** The last bytes of a file of any size. */

@@ -1,5 +1,6 @@
 import { type FSWatcher, watch } from "node:fs";
 import { errorCode, type Problem } from "./problems.ts";
+import { timerMs } from "./time.ts";
 
 export interface WatchOptions {
   /** Asked again after each change, since folders come and go. They are watched without their subfolders. */
@@ -83,8 +84,6 @@ export interface WaitOptions extends WatchOptions {
   signal?: AbortSignal;
 }
 
-const LONGEST_TIMER = 2 ** 31 - 1;
-
 /** Checks after each change until the check gives a value. Gives undefined at the timeout, or when aborted. */
 export async function waitFor<T>(
   check: () => T | undefined | Promise<T | undefined>,
@@ -102,7 +101,7 @@ export async function waitFor<T>(
     poke();
   };
   const stop = watchFolders(options, poke);
-  const timer = setTimeout(expire, Math.min(options.timeoutMs ?? LONGEST_TIMER, LONGEST_TIMER));
+  const timer = setTimeout(expire, timerMs(options.timeoutMs ?? Number.POSITIVE_INFINITY));
   options.signal?.addEventListener("abort", poke);
   try {
     while (!options.signal?.aborted) {

@@ -1,5 +1,6 @@
 import type { Problem } from "#system/problems.ts";
 import { stampAt } from "#system/stat-cache.ts";
+import { timerMs } from "#system/time.ts";
 import { watchFolders } from "#system/watch.ts";
 
 export interface AlarmOptions {
@@ -64,7 +65,7 @@ export class Alarm {
 
   async sleep(until: number): Promise<void> {
     if (this.#rung) return;
-    const timer = Number.isFinite(until) ? setTimeout(this.ring, Math.min(until - Date.now(), 2 ** 31 - 1)) : undefined;
+    const timer = setTimeout(this.ring, timerMs(until - Date.now()));
     await new Promise<void>((resolve) => (this.#wake = resolve));
     clearTimeout(timer);
   }

@@ -2,7 +2,7 @@ import type { Snapshot } from "#core/overview/snapshot.ts";
 import type { Status } from "#core/overview/status.ts";
 import type { Project } from "#core/project/project.ts";
 import { errorMessage } from "#system/problems.ts";
-import { HOUR, MINUTE } from "#system/time.ts";
+import { HOUR, MINUTE, timerMs } from "#system/time.ts";
 import { HOOKS } from "./duty/hooks.ts";
 import { PULL_REQUESTS } from "./duty/pull-requests.ts";
 import { SCHEDULES } from "./duty/schedules.ts";
@@ -82,7 +82,7 @@ export class Rota {
       });
     clearTimeout(this.#timers.get(duty));
     // A later time is met by the engine's own poll, which calls the duty again.
-    if (next !== undefined) this.#timers.set(duty, setTimeout(this.#ring, Math.min(next - Date.now(), HOUR)));
+    if (next !== undefined) this.#timers.set(duty, setTimeout(this.#ring, timerMs(Math.min(next - Date.now(), HOUR))));
     this.#running.delete(duty);
     const missed = this.#missed.get(duty);
     if (this.#missed.delete(duty) && missed) this.#start(duty, missed);

@@ -10,7 +10,7 @@ import { AUTOMATION } from "#core/project/seats.ts";
 import { lockHolder } from "#system/lock.ts";
 import { errorMessage, problemText, refuse } from "#system/problems.ts";
 import { mayBeAlive, type ProcessId } from "#system/processes.ts";
-import { MINUTE } from "#system/time.ts";
+import { MINUTE, timerMs } from "#system/time.ts";
 import { Alarm } from "./alarm.ts";
 import { withCauses } from "./causes.ts";
 import { DUTIES, Rota } from "./duties.ts";
@@ -99,7 +99,7 @@ export class Engine {
         // However many files change, most of the time is left to the work itself, until a job has ended.
         if (Date.now() < rested) {
           await Promise.race([
-            delay(rested - Date.now(), null, { ref: false }),
+            delay(timerMs(rested - Date.now()), null, { ref: false }),
             ...this.#jobs.map(({ ended }) => ended),
           ]);
         }

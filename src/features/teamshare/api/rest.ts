@@ -3,6 +3,7 @@ import pLimit from "p-limit";
 import { errorMessage } from "#system/problems.ts";
 import type { Redactor } from "#system/redact.ts";
 import { oneLine } from "#system/text.ts";
+import { timerMs } from "#system/time.ts";
 import { isOutage, RemoteFailure } from "./failure.ts";
 
 export interface Endpoint {
@@ -98,7 +99,7 @@ export class Rest {
     return this.#limit(async () => {
       for (let attempt = 0; attempt < RATE_LIMITED_TRIES; attempt++) {
         if (this.#pausedUntil - Date.now() > LONGEST_PAUSE_MS) break;
-        while (this.#pausedUntil > Date.now()) await delay(this.#pausedUntil - Date.now());
+        while (this.#pausedUntil > Date.now()) await delay(timerMs(this.#pausedUntil - Date.now()));
         const { response, text } = await this.#fetch(method, path, body);
         const { status, ok } = response;
         const answer = ok && !text.includes('"error"') ? undefined : envelopeOf(text);

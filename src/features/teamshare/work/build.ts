@@ -2,6 +2,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { findTask, readLedger } from "#core/ledger/ledger.ts";
 import { isOpen } from "#core/ledger/task.ts";
 import type { Project } from "#core/project/project.ts";
+import { timerMs } from "#system/time.ts";
 import type { Account } from "../account.ts";
 import { type BuildQueue, isFinished } from "../api/shapes.ts";
 import { pollMs, readSettings } from "../settings.ts";
@@ -104,7 +105,7 @@ export async function build(
     if (deadline === undefined) options.observer.notice(`"${next.task.title}" waits for a person.`);
     deadline ??= Date.now() + options.blockedWaitMs;
     if (Date.now() >= deadline) return built(next);
-    await delay(Math.min(pollMs(readSettings()), deadline - Date.now()));
+    await delay(timerMs(Math.min(pollMs(readSettings()), deadline - Date.now())));
     await refreshTask(project, account, next.task.id);
   }
 }
