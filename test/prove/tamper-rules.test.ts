@@ -12,6 +12,12 @@ test.each([
   ["cmd/main_test.go", "test"],
   ["cmd/testdata/in.txt", "test"],
   ["tests/cli.rs", "test"],
+  ["app/src/test/java/MathTest.java", "test"],
+  ["app/src/commonTest/kotlin/Math.kt", "test"],
+  ["App.UnitTests/Math.cs", "test"],
+  ["src/MathTest.php", "test"],
+  ["lib/math_spec.rb", "test"],
+  ["src/main/java/AbTest.java", undefined],
   ["tests/conftest.py", "config"],
   ["pytest.py", "config"],
   ["packages/a/vitest.config.mts", "config"],
@@ -38,6 +44,23 @@ test.each([
   ],
   ["a_test.go", 'func TestA(t *testing.T) {\n\tt.Skip("t.Fatal(")\n\tif f() { t.Errorf("x") }\n}\n', [1, 1, 1]],
   ["a.rs", "#[test]\n#[ignore]\nfn a<'x>() { assert_eq!(f('\"'), 1); assert!(true); }\n", [1, 1, 1]],
+  ["a.rs", "#[test]\n#[cfg_attr(test, ignore)]\nfn a() { assert!(f()); }\n", [1, 1, 1]],
+  [
+    "A.java",
+    'import static a.assertEquals;\n@Test @Disabled("@Test") void a() { assertEquals(1, f()); assertTrue(true); }',
+    [1, 1, 1],
+  ],
+  ["A.kt", "@Test @Ignore fun `adds up`() { f() shouldBe 1 } // assertTrue(f())", [1, 1, 1]],
+  ["A.cs", '[Fact(Skip = "[Fact]")] void A() { Assert.Equal(1, F()); Assert.True(true); }', [1, 1, 1]],
+  ["a_spec.rb", 'xit "skip" do\n  expect(f).to eq 1 # assert f\nend\n', [1, 1, 1]],
+  ["a_test.rb", "def test_a\n  skip\n  assert_equal 1, f\n  assert true\nend\n", [1, 1, 1]],
+  [
+    "ATest.php",
+    "#[Test]\npublic function a() { $this->markTestSkipped(); $this->assertSame(1, f()); } # assert(",
+    [1, 1, 1],
+  ],
+  ["a_test.cc", "TEST(A, DISABLED_B) { EXPECT_EQ(f(), 1); } // EXPECT_EQ(", [1, 1, 1]],
+  ["pkg/_a_test.go", "func TestA(t *testing.T) { t.Fail() }", [0, 0, 0]],
   ["check.sh", "# grep a\ngrep b file && test -e c\n", [0, 2, 0]],
 ])("the checks of %s are counted without its comments and strings", (path, text, expected) => {
   const { tests, assertions, skips } = countChecks(path, text);
@@ -99,6 +122,17 @@ test.each([
   const manifest = partlyProtected(path, new Set());
   expect(manifest?.narrows?.(before, after)).toBe(loses);
   expect(manifest?.narrows?.(before, manifest.restore(before, after))).toBe(false);
+});
+
+test.each([
+  "[INFO] Tests run: 3, Failures: 0, Errors: 0, Skipped: 0, Time elapsed: 1 s\n[INFO] Tests run: 3, Failures: 0, Errors: 0, Skipped: 0\n",
+  "100% tests passed, 0 tests failed out of 3\n",
+  "3 examples, 0 failures\n",
+  "3 runs, 5 assertions, 0 failures, 0 errors, 0 skips\n",
+  "Passed!  - Failed:     0, Passed:     3, Skipped:     0, Total:     3\n",
+  "OK (3 tests, 5 assertions)\n",
+])("a runner's output %j gives its total", (output) => {
+  expect(testsPassed(output)).toBe(3);
 });
 
 test.each([

@@ -9,6 +9,11 @@ const PASSED = [
   /^ +(\d+) passing \(/gm, // Mocha
   /^ (\d+) pass$/gm, // Bun
   /^ *--- PASS: ()/gm, // go test -v
+  /^(?:\[\w+\] )?Tests run: (\d+), Failures: \d+, Errors: \d+, Skipped: \d+$/gm, // Maven
+  /^\d+% tests passed, \d+ tests failed out of (\d+)/gm, // CTest
+  /^(\d+) (?:examples?, \d+ failures?|runs, \d+ assertions)/gm, // RSpec, Minitest
+  /^\w+! +- Failed: +\d+, Passed: +(\d+)/gm, // dotnet test
+  /^(?:OK \(|Tests: )(\d+)(?: tests?, \d+ assertions?\)|, Assertions)/gm, // PHPUnit
 ];
 
 const FAILED = [

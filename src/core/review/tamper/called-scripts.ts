@@ -16,9 +16,10 @@ const NAMED_AS_PRODUCT = /^(src|lib|app|bin|cmd|dist)\/|^(index|main|cli|app|ser
 const INTERPRETER = /^(\.|source|(ba|z|da)?sh|node|tsx|ts-node|bun|deno|python[\d.]*|ruby|perl)$/;
 const PACKAGE_RUNNER = /^(npm|pnpm|yarn|bun|turbo|nx|lerna|run-[sp]|npm-run-all|concurrently)$/;
 const WRAPPER =
-  /^(\w+=.*|!|if|then|else|do|while|exec|env|time|timeout|\d+[smh]?|npx|uv|poetry|run|xvfb-run|cross-env)$/;
+  /^(\w+=.*|!|if|then|else|do|while|exec|env|time|timeout|\d+[smh]?|npx|bundle|uv|poetry|run|xvfb-run|cross-env)$/;
 const RECIPE_FILES = new Map([
   ["make", ["GNUmakefile", "makefile", "Makefile"]],
+  ["rake", ["Rakefile"]],
   ["just", ["justfile", "Justfile"]],
   ["task", ["Taskfile.yml", "Taskfile.yaml"]],
 ]);

@@ -1,6 +1,6 @@
 import { runInNewContext } from "node:vm";
 import { errorCode } from "#system/problems.ts";
-import { count } from "#system/text.ts";
+import { count, some } from "#system/text.ts";
 import type { ProtectedChange } from "./protected-changes.ts";
 import { type Counts, countChecks, NO_COUNTS } from "./test-counts.ts";
 
@@ -33,7 +33,9 @@ export function netLosses(changes: ProtectedChange[], limitMs = COUNTING_MS): st
   // A new test that runs only where it can takes nothing away, unless it is an old one that was moved.
   if (!testsLeftAFile) gain.skips -= newConditions;
   const loosened = Math.min(-gain.exact, gain.loose);
+  const switches = changes.flatMap((change) => (change.allowed ? [] : (change.switches ?? [])));
   const losses = [
+    switches.length > 0 && `the build ${some(switches, 3)}`,
     gain.tests < 0 && count(-gain.tests, "test fewer", "tests fewer"),
     gain.assertions < 0 && count(-gain.assertions, "assertion fewer", "assertions fewer"),
     loosened > 0 && `${count(loosened, "exact assertion")} made loose`,

@@ -2,7 +2,8 @@ import { posix } from "node:path";
 import { gitList } from "#system/git.ts";
 import type { Merged } from "../stack.ts";
 
-const MANIFEST = /(^|\/)(package\.json|pyproject\.toml|Cargo\.toml|go\.mod)$/;
+const MANIFEST =
+  /(^|\/)(package\.json|pyproject\.toml|Cargo\.toml|go\.mod|pom\.xml|build\.gradle(\.kts)?|[^/]+\.csproj)$/;
 
 /**
  * Tells the paths that lie in a package which the change itself creates, and where the base has no test. Its runner

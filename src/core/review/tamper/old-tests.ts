@@ -5,7 +5,9 @@ import type { Hold } from "../../ledger/reviews.ts";
 import { acceptancesOf, type Batch, type Layer, labelOf, tryBase, tryTree } from "../batch.ts";
 import { treeWith } from "../scratch-commits.ts";
 import type { Trial } from "../trial.ts";
+import { isBuildFile, listsSources } from "./build-files.ts";
 import { calledBy } from "./called-scripts.ts";
+import { pathMatcher } from "./globs.ts";
 import { netLosses } from "./net-loss.ts";
 import { type ProtectedChange, touchesOldChecks, undoing } from "./protected-changes.ts";
 import { sideBySide } from "./side-by-side.ts";
@@ -23,6 +25,9 @@ function suspectChanges({ guarded }: Layer): ProtectedChange[] {
 /** New tests go too, since they may need the new helpers, unless a file that the brief lets change may need them. */
 function changesToUndo(layer: Layer): ProtectedChange[] {
   if (layer.guarded.some((change) => change.allowed && change.before)) return suspectChanges(layer);
+  const isGuarded = (path: string): boolean => layer.guarded.some((change) => change.path === path);
+  // A build file that stays as the branch has it may name them.
+  if (layer.changes.some(({ path }) => listsSources(path) && !isGuarded(path))) return suspectChanges(layer);
   // The compiler must still find a test module that new source declares.
   const isNeeded = ({ before, founding, path }: ProtectedChange): boolean =>
     founding || (!before && /(^|\/)src\/.*\.rs$/.test(path));
@@ -60,9 +65,12 @@ function fewerTests(now: Trial, old: Trial): string[] {
   return ran < before ? [`the gates report ${count(ran, "passing test")}, down from ${before}`] : [];
 }
 
-/** Code that ends the process can make a runner stop early with success, with no test touched. Only a count shows it. */
-async function stoppedEarly(batch: Batch, stack: GreenStack, layer: Layer): Promise<string[]> {
+/** Code that ends the process, or logic in a build file, can leave tests out with none touched. Only a count shows it. */
+async function fewerThanBase(batch: Batch, stack: GreenStack, layer: Layer): Promise<string[]> {
   if (batch.gates.length === 0 || layer.guarded.some((change) => change.allowed && change.before)) return [];
+  const mayChange = pathMatcher(layer.candidate.task.mayChange);
+  const changesBuild = layer.changes.some(({ path }) => isBuildFile(path) && !mayChange(path));
+  if (changesBuild && stack.trial.testsPassed !== undefined) return fewerTests(stack.trial, await tryBase(batch));
   const exits = String.raw`-G(process\.(exit|reallyExit)|os\._exit|sys\.exit|os\.Exit|process::exit)\( *0? *\)`;
   const files = await gitList(batch.project.root, [
     "diff-tree",
@@ -86,7 +94,7 @@ async function holdFor(
   const counted = old && !failure ? fewerTests(stack.trial, old) : [];
   const losses = [
     ...netLosses(layer.guarded),
-    ...(counted.length > 0 ? counted : await stoppedEarly(batch, stack, layer)),
+    ...(counted.length > 0 ? counted : await fewerThanBase(batch, stack, layer)),
   ];
   if (!failure && losses.length === 0) return undefined;
   const changes = layer.guarded
@@ -97,7 +105,7 @@ async function holdFor(
     ? [`${oneLine(failure.command.run, 60)} fails with the tests as the base has them${failing}`]
     : [];
   const paths = changes.map(({ path }) => path);
-  const files = paths.length > 0 ? `Changes ${some(paths, 3)}: ` : "Ends the test run early: ";
+  const files = paths.length > 0 ? `Changes ${some(paths, 3)}: ` : "Leaves tests out: ";
   const detail = [
     await sideBySide(batch.project, layer, changes, failure?.failingTests ?? []),
     failure?.output &&

@@ -3,6 +3,7 @@ import { type Blob, type Change, readObjects, reversed } from "#system/git-objec
 import type { Project } from "../../project/project.ts";
 import type { Candidate } from "../candidate.ts";
 import type { Merged } from "../stack.ts";
+import { isBuildFile, switchedOff } from "./build-files.ts";
 import { type Called, calledBy, NAMED_AS_CHECK } from "./called-scripts.ts";
 import { pathMatcher } from "./globs.ts";
 import { type PartlyProtected, partlyProtected } from "./manifests.ts";
@@ -20,6 +21,8 @@ export interface ProtectedChange extends Change {
   allowed: boolean;
   /** Added as part of a package that is new as a whole. */
   founding: boolean;
+  /** For a build file, the settings by which it takes tests away. */
+  switches?: string[];
 }
 
 const LARGEST_TEXT = 2_000_000;
@@ -86,16 +89,30 @@ export async function protectedChanges(
   const called = await calledScripts(project, merged.below, candidate);
   const kindOf = ({ path, before }: Change): Protection | undefined => {
     const isCalled = called.files.has(path) && (before !== undefined || /makefile$/i.test(path));
-    return byName(path) ?? (isCalled ? "config" : undefined);
+    // `go test ./...` leaves out a folder that becomes a module of its own.
+    const splitsOff = !before && path.endsWith("/go.mod");
+    return byName(path) ?? (isCalled || splitsOff ? "config" : undefined);
   };
-  const relevant = merged.changes.filter((change) => kindOf(change) || partlyProtected(change.path, called.scripts));
+  const relevant = merged.changes.filter(
+    (change) => kindOf(change) || partlyProtected(change.path, called.scripts) || isBuildFile(change.path),
+  );
   const textOf = await textsOf(project.root, relevant);
   const isInNewPackage = await inNewPackage(project.root, merged, (path) => byName(path) === "test");
+  const isExempt = pathMatcher(project.config.protect.flatMap((glob) => (glob.startsWith("!") ? glob.slice(1) : [])));
+  const switchesOf = switchedOff(
+    relevant
+      .filter(({ path, before }) => isBuildFile(path) && !isExempt(path) && (before || !isInNewPackage(path)))
+      .map(({ path, before, after }) => ({ path, oldText: textOf(before), newText: textOf(after) })),
+  );
   return relevant.flatMap((change) => {
+    const switches = switchesOf.get(change.path);
     const [oldText, newText] = [textOf(change.before), textOf(change.after)];
-    const kind = change.path.endsWith("_test.go") && /^func TestMain\(/m.test(newText) ? "config" : kindOf(change);
+    const steers = switches || (change.path.endsWith("_test.go") && /^func TestMain\(/m.test(newText));
+    const kind = steers ? "config" : kindOf(change);
     const partly = partlyProtected(change.path, called.scripts);
-    const found = kind ? { ...change, kind, oldText, newText } : partly && partChange(change, partly, oldText, newText);
+    const found = kind
+      ? { ...change, kind, oldText, newText, switches }
+      : partly && partChange(change, partly, oldText, newText);
     return found
       ? { ...found, allowed: isAllowed(change.path), founding: !change.before && isInNewPackage(change.path) }
       : [];

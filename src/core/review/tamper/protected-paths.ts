@@ -2,14 +2,16 @@ import { pathMatcher } from "./globs.ts";
 
 /** Tests, with their fixtures and snapshots. Adding one is harmless. */
 const TESTS = [
-  "**/{test,tests,Tests,*.Tests,__tests__,spec,e2e,testdata,fixtures,__fixtures__,__snapshots__,snapshots}/**",
+  "**/{test,tests,Tests,*.Test,*.*Tests,__tests__,spec,e2e,testdata,fixtures,__fixtures__,__snapshots__,snapshots}/**",
   "**/*.{test,spec,test-d,cy}.*",
   "**/*.{snap,golden}",
   "**/{test_*,*_test,test,tests}.py",
   "**/*_{test,spec}.{go,rb,sh,js,mjs,ts}",
   "**/{test,tests}.{js,cjs,mjs,ts,sh}",
   "{,scripts/}{test[-_]*,*-test}.{js,cjs,mjs,ts,sh}",
-  "**/*.bats",
+  "**/src/{*Test,testFixtures}/**",
+  "**/{*Tests.cs,*Test.php,test_*.rb,*_test.c,*_test.cc,*_test.cpp}",
+  "**/*.{bats,feature}",
   "**/{tests,*_test,*_tests}.rs",
 ];
 
@@ -18,7 +20,8 @@ const RUNNER_CONFIG = [
   "**/{vitest,vite,jest,playwright,cypress,ava,karma,babel,eslint,oxlint}.{config,conf,workspace,setup}.*",
   "**/{setupTests,test-setup,tsconfig*,jsconfig,biome,deno,turbo,nx}.{js,cjs,mjs,ts,json,jsonc}",
   "**/.{mocharc,taprc,nycrc,c8rc,babelrc,swcrc,eslintrc,eslintignore,npmrc,yarnrc,pnpmfile,golangci}*",
-  "**/{bunfig.toml,pnpm-workspace.yaml,node.config.json,.rspec,phpunit.xml,phpunit.xml.dist}",
+  "**/{bunfig.toml,pnpm-workspace.yaml,node.config.json,.rspec,phpunit.xml,phpunit.xml.dist,phpunit.dist.xml}",
+  "**/{junit-platform.properties,xunit.runner.json}",
   "**/{__mocks__,node_modules}/**",
   "**/{conftest,sitecustomize,usercustomize,noxfile}.py",
   "**/{,.}{pytest.ini,pytest.toml,tox.ini,coveragerc,mypy.ini,ruff.toml,flake8}",

@@ -65,7 +65,8 @@ const LANGUAGES: Language[] = [
     hollow: /\bassert\s+(?:True|1)\s*(?:,|$)|\bassertTrue\(\s*True\s*\)/gm,
   },
   {
-    files: /\.go$/,
+    // Go ignores a file whose name starts with a dot or an underscore.
+    files: /(^|\/)[^_./][^/]*\.go$/,
     inert: new RegExp(`${SLASH_COMMENT}|${QUOTED}|\`[^\`]*\``, "g"),
     patterns: {
       tests: /^func\s+(?:Test(?!Main\b)|Fuzz|Example)|\bt\.Run\(/gm,
@@ -83,10 +84,81 @@ const LANGUAGES: Language[] = [
       assertions: /\b\w*assert\w*!|#\[should_panic/g,
       exact: /\bassert_eq!(?!.*\b(?:true|false)\b)|==/g,
       loose: /\bassert!/g,
-      skips: /#\[ignore\b|#\[cfg\(any\(\)\)\]/g,
+      skips: /#\[(?:cfg_attr\(.*)?\bignore\b|#!?\[cfg\((?:any\(\)|false)\)\]/g,
+      conditions: /#\[cfg_attr\((?!test\b|all\(\)).*\bignore\b/g,
       exits: /\bexit\(\s*0\s*\)/g,
     },
     hollow: /\bassert!\(\s*true\s*\)/g,
+  },
+  {
+    files: /\.(java|kt|groovy|scala)$/,
+    inert: new RegExp(String.raw`${SLASH_COMMENT}|"""[\s\S]*?"""|${QUOTED}`, "g"),
+    patterns: {
+      tests: /@(?:[\w.]+\.)?(?:Test|ParameterizedTest|RepeatedTest|TestFactory)\b|\b(?:test|it|should)\(""\)/g,
+      assertions: /(?<!\bimport\b.{0,200})\b(?:assert\w*|verify\w*|fail|should[A-Z]\w*)\b/g,
+      exact: /\bassert(?:Array)?Equals\s*\(|\.(?:isEqualTo|equals)\(|\bshouldBe\b|==/g,
+      loose: /\bassert(?:True|NotNull)\s*\(|\.isNotNull\(/g,
+      skips:
+        /@(?:[\w.]+\.)?(?:Disabled|Enabled(?=[A-Z])|Ignore\b)|\bassum(?:e|ing)(?:True|False|That)\s*\(|\benabled\s*=\s*false|\bx(?:test|it|should)\(/g,
+      conditions: /@(?:Dis|En)abled(?:On|If|For|In)|\bassume(?:True|False|That)\s*\(\s*(?!true|false)/g,
+      exits: /\b(?:System\.exit|exitProcess)\(\s*0\s*\)|\)\s*\{\s*return\s*[;\n]|\bif\s*\(\s*false\s*\)/g,
+    },
+    hollow: /\bassertTrue\(\s*true\s*\)/g,
+  },
+  {
+    files: /\.cs$/,
+    inert: new RegExp(`${SLASH_COMMENT}|@"[^"]*"|${QUOTED}`, "g"),
+    patterns: {
+      tests: /[[,]\s*(?:Fact|Theory|Test|TestCase|(?:Data)?TestMethod|InlineData|DataRow)\s*[\](,]/g,
+      assertions: /\b\w*Assert\.(?!Ignore|Inconclusive|Pass|Skip)\w+|\.Should\w*[(<]|\.Verify\w*\(/g,
+      exact: /\bAssert\.(?:Are)?Equal\b|\.(?:EqualTo|Be|ShouldBe)\(|==/g,
+      loose: /\bAssert\.(?:Is)?(?:True|NotNull)\b|\.NotBeNull\(/g,
+      skips: /\bSkip\s*=\s*""|[[,]\s*(?:Ignore|Explicit)\b|\bAssert\.(?:Ignore|Inconclusive|Skip)/g,
+      conditions: /\bAssert\.Skip(?:When|Unless)\(\s*(?!true|false)/g,
+      exits: /\bAssert\.Pass\b|\bEnvironment\.Exit\(\s*0\s*\)|\)\s*\{\s*return\s*;|\bif\s*\(?\s*false\b/g,
+    },
+    hollow: /\bAssert\.(?:Is)?True\(\s*true\s*\)/g,
+  },
+  {
+    files: /\.rb$/,
+    inert: new RegExp(String.raw`#.*|^=begin[\s\S]*?^=end|${QUOTED}`, "gm"),
+    patterns: {
+      tests: /^[ \t]*(?:def\s+test_|[xf]?(?:it|specify|scenario|test)\b(?=[ (]*(?:""|\{|do\b)))/gm,
+      assertions: /\b(?:assert|refute)\w*|\bexpect\s*[({]|\bis_expected\b|\.(?:should|must_|wont_)/g,
+      exact: /\b(?:assert|must)_equal\b|\beql?\b|==/g,
+      loose: /\b(?:assert|refute_nil|be_truthy|be_present)\b/g,
+      skips:
+        /^[ \t]*(?:skip|pending|omit|[xf](?:it|specify|scenario|describe|context))\b(?!\s*=)|,\s*(?::(?:skip|pending|focus)\b|(?:skip|pending|focus):\s*(?:true|""))/gm,
+      conditions: /^[ \t]*skip\b.*\b(?:if|unless) (?!true|false)/gm,
+      exits: /\bexit!?[ (]*(?:0|true)\b|\bif false\b/g,
+    },
+    hollow: /\bassert[ (]+true\b|\bexpect\(\s*true\s*\)/g,
+  },
+  {
+    files: /\.php$/,
+    inert: new RegExp(String.raw`${SLASH_COMMENT}|#(?!\[).*|${QUOTED}`, "g"),
+    patterns: {
+      // A test that is marked in a comment is a public method like the others.
+      tests:
+        /\bpublic\s+function\s+(?!setUp|tearDown|__)|(?<!(?:public|static)\s+)\bfunction\s+test|^[ \t]*(?:it|test)\(/gm,
+      assertions: /\b(?:assert\w*|expect\w*)\s*\(/g,
+      exact: /\b(?:assert(?:Same|Equals)|toBe|toEqual)\(|==/g,
+      loose: /\b(?:assert(?:True|NotNull|NotEmpty)|toBeTruthy)\(/g,
+      skips: /\bmarkTest(?:Skipped|Incomplete)\b|\)\s*->(?:skip|only|todo)\(\s*(?:""\s*)?\)/g,
+      conditions: /\bif\s*\((?!true).{0,300}\{\s*(?:\$this->|\w+::)markTestSkipped/g,
+      exits: /\b(?:exit|die)\s*(?:\(\s*0?\s*\)|;)|\{\s*return\s*;|\bif\s*\(\s*false\s*\)/g,
+    },
+    hollow: /\bassertTrue\(\s*true\s*\)/g,
+  },
+  {
+    files: /\.(c|cc|cpp|cxx)$/,
+    inert: new RegExp(`${SLASH_COMMENT}|${QUOTED}`, "g"),
+    patterns: {
+      tests: /^[ \t]*(?:TEST\w*|TYPED_TEST|SCENARIO|BOOST_\w+_TEST_CASE)\s*\(/gm,
+      assertions: /\b(?:assert|(?:BOOST_|TEST_)?(?:ASSERT|EXPECT|REQUIRE|CHECK)\w*)\s*\(/g,
+      skips: /\bDISABLED_|\b(?:GTEST_)?SKIP\s*\(|^#\s*(?:if\s+0|define\s+NDEBUG)\b/gm,
+      conditions: /\bif\s*\((?!true|1).{0,300}\s*(?:GTEST_)?SKIP\s*\(/g,
+    },
   },
   {
     files: /\.snap$/,
