@@ -122,3 +122,19 @@ test("an edit that the owner has hidden from git status is named, and kept", asy
   box.write({ settings: "mine" });
   expect([(await box.json("merge", "T1")).problems[0].code, box.read("settings")]).toEqual(["local-changes", "mine"]);
 });
+
+test.each([
+  ["a folder", "mkdir vendor; echo plain > vendor/file", "vendor/file"],
+  ["a file", "echo plain > vendor", "vendor"],
+])("a submodule gives way to %s once the owner has emptied it", async (_, script, file) => {
+  const box = project({ gates: ["true"] });
+  box.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", project().root, "vendor");
+  box.git("commit", "-qm", "Add a submodule");
+  await submitBy(box, "T1", `git rm -q vendor; ${script}`);
+  expect((await box.json("merge", "T1")).problems).toMatchObject([
+    { fix: expect.stringMatching(/git submodule deinit -- vendor$/) },
+  ]);
+  box.git("submodule", "deinit", "--", "vendor");
+  await box.ok("merge", "T1");
+  expect([box.read(file), box.git("status", "--porcelain")]).toEqual(["plain\n", ""]);
+});

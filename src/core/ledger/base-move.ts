@@ -1,6 +1,6 @@
 import { existsSync, lstatSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { ifPresent, readJson, readText, remove, removeFile, writeJson } from "#system/files.ts";
+import { ifPresent, isInside, readJson, readText, remove, removeFile, writeJson } from "#system/files.ts";
 import { git, gitList, isAncestor, resolveCommit, tryGit, uncommittedPaths, updateRefs } from "#system/git.ts";
 import { type Change, changesBetween, isCutShort, stageChanges } from "#system/git-objects.ts";
 import { refuse, refuseAny } from "#system/problems.ts";
@@ -55,6 +55,23 @@ async function touchedByOwner(project: Project, from: string, changes: Change[],
   return changes.filter(({ path }) => paths.has(path));
 }
 
+/** Git would mix the new files with those of the submodule's checkout, or delete that with its uncommitted work. */
+function refuseReplacedSubmodules({ root }: Project, changes: Change[]): void {
+  const isReplaced = ({ path, before, after }: Change): boolean =>
+    before?.mode === "160000" &&
+    after?.mode !== "160000" &&
+    existsSync(join(root, path, ".git")) &&
+    changes.some((other) => other.after && isInside(path, other.path));
+  refuseAny(
+    changes.filter(isReplaced).map(({ path }) => ({
+      code: "local-changes",
+      message: `Landing would put plain files in the place of the submodule ${path}, which you have checked out.`,
+      fix: `Empty it; git keeps its commits, and refuses if it has changes: git submodule deinit -- ${shellQuote(path)}`,
+      file: path,
+    })),
+  );
+}
+
 function refuseOverwrites(touched: Change[]): void {
   refuseAny(
     touched
@@ -73,6 +90,7 @@ export async function roomToLand(project: Project, from: string): Promise<(to: s
   const uncommitted = new Set(await uncommittedPaths(project.root));
   return async (to) => {
     const changes = await changesBetween(project.root, from, to);
+    refuseReplacedSubmodules(project, changes);
     const inTheWay = new Set(await obstructed(project, changes));
     refuseOverwrites(
       changes.filter(
@@ -138,6 +156,7 @@ export async function moveBase(writer: LedgerWriter, move: BaseMove, publish?: (
       if ((await resolveCommit(root, baseRef(project))) !== move.from) {
         refuse(BASE_MOVED, `${config.base} has moved meanwhile.`, "Run the same command again.");
       }
+      refuseReplacedSubmodules(project, changes);
       const kept = await touchedByOwner(project, move.from, changes, index);
       refuseOverwrites(kept);
       await keepFiles(project, kept, index);
