@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { Forge } from "../support/forge.ts";
 import { expectRealGhToKnow, NO_REAL_GH } from "../support/real-gh.ts";
-import { project } from "../support/sandbox.ts";
+import { brief, project } from "../support/sandbox.ts";
 import { counted, gateRuns, landedOn, submit } from "../support/submit.ts";
 
 async function submitted(land?: string) {
@@ -87,4 +87,58 @@ test.skipIf(NO_REAL_GH)("a new commit updates the pull request, by flags and fie
   forge.update({ state: "CLOSED" });
   expect((await box.json("merge", "T1")).problems[0].code).toBe("pull-request-closed");
   expectRealGhToKnow(box, forge.calls());
+});
+
+test("a brief that was changed on the remote is pulled first, so that it is neither ignored nor overwritten", async () => {
+  const { box, forge } = await submitted("push");
+  await box.ok("commit");
+  box.git("push", "-q", "origin", "main");
+  const file = "docs/team/tasks/T1.md";
+  forge.push({ [file]: `${box.read(file)}\n## Acceptance\n\n~~~sh\ntest -e b\n~~~\n` });
+  const [{ code, fix }] = (await box.json("merge", "T1")).problems;
+  expect(code).toBe("behind-remote");
+  await box.spawn("sh", ["-c", fix.split(": ")[1]]).done;
+  expect((await box.json("merge", "T1")).rejected[0].reason).toBe("acceptance");
+});
+
+test("after a conflict with the remote, the local base has what the worker must merge, unless that is red", async () => {
+  const { box, forge } = await submitted("push");
+  await submit(box, "T1", { a: "ours" });
+  const before = box.git("rev-parse", "main");
+  forge.push({ a: "theirs", clash: "" });
+  expect((await box.team("merge", "T1")).stderr).toContain("git pull");
+  expect(box.git("rev-parse", "main")).toBe(before);
+  const tip = forge.push({ clash: null });
+  expect([(await box.json("merge", "T1")).rejected[0].reason, box.git("rev-parse", "main")]).toEqual(["conflict", tip]);
+});
+
+test("a pull request that was merged red is done after a repair, and proves nothing after a revert", async () => {
+  const { box, forge, status } = await submitted("pr");
+  await box.ok("merge", "T1");
+  forge.push({ clash: "" });
+  forge.merge();
+  forge.push({ a: null });
+  expect((await box.json("merge", "T1")).problems[0].code).toBe("pull-request-reverted");
+  const repair = forge.push({ a: "", clash: null });
+  await box.ok("merge", "T1");
+  expect([await status(), (await box.json("audit")).proved[0].commit]).toEqual(["done", repair]);
+});
+
+test("a ledger commit that a squashed pull request took along does not clash with a later one", async () => {
+  const box = project({ land: "pr", gates: ["true"] });
+  const forge = new Forge(box);
+  box.commit({ "docs/team/tasks/T1.md": brief({ id: "T1", title: "Do T1" }) });
+  await submit(box, "T1", { a: "" });
+  await box.ok("merge", "T1");
+  await box.ok("commit");
+  forge.merge();
+  expect((await box.json("merge", "T1")).landed).toMatchObject([{ id: "T1" }]);
+});
+
+test("a branch that was rewritten under its pull request is refused with the way on", async () => {
+  const { box } = await submitted("pr");
+  await box.ok("merge", "T1");
+  box.git("branch", "-f", "task/T1", "main");
+  await submit(box, "T1", { b: "" });
+  expect((await box.json("merge", "T1")).problems[0].fix).toContain("team rework T1 'Run git merge origin/task/T1'");
 });

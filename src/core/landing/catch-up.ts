@@ -1,12 +1,14 @@
 import { readObjects } from "#system/git-objects.ts";
+import { errorText, Refusal } from "#system/problems.ts";
 import { timestamp } from "#system/text.ts";
 import { type BaseMove, moveBase } from "../ledger/base-move.ts";
 import { findTask, readLedger } from "../ledger/ledger.ts";
-import { reviewFile } from "../ledger/reviews.ts";
+import { type Review, reviewFile } from "../ledger/reviews.ts";
 import { sameId } from "../ledger/task-id.ts";
-import { writeLedger } from "../ledger/write.ts";
+import { type LedgerWriter, writeLedger } from "../ledger/write.ts";
 import type { Project } from "../project/project.ts";
-import { checkIncomingLedger, type Target } from "./remote.ts";
+import { type Batch, tryBase } from "../review/batch.ts";
+import { checkIncomingLedger, pullAdvice, type Target } from "./remote.ts";
 import { landingsIn } from "./trailers.ts";
 
 /**
@@ -46,4 +48,27 @@ export async function adoptRemoteLandings(
     await moveBase(writer, move);
   });
   return adopted;
+}
+
+export async function followRemote(writer: LedgerWriter, target: Target): Promise<void> {
+  if (target.from === target.onto) return;
+  await checkIncomingLedger(writer.project, target);
+  const reason = `team: catch up with ${writer.project.config.remote}`;
+  await moveBase(writer, { from: target.from, to: target.onto, reason, patches: [], files: [] });
+}
+
+/** A worker can mend a clash with the remote's commits only once the local base has them. It follows if they are green. */
+export async function followAfterFailure(batch: Batch, target: Target, rejected: Review[]): Promise<void> {
+  if (target.from === target.onto || !rejected.some(({ verdict }) => verdict === "FAIL")) return;
+  const { project } = batch;
+  const { base, remote } = project.config;
+  const stays = `${base} stays behind ${remote}/${base}, on which the task was tried.`;
+  if ((await tryBase(batch)).failure)
+    return project.observer.notice(`${stays} The gates fail there. ${pullAdvice(project)}`);
+  try {
+    await writeLedger(project, (writer) => followRemote(writer, target));
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    project.observer.notice(`${stays} ${errorText(error, " ")}`);
+  }
 }

@@ -15,13 +15,12 @@ import { askFor, type Candidate, rulesOf } from "../review/candidate.ts";
 import { unaskedGuestWork } from "../review/guest-work.ts";
 import { type Judgement, judge } from "../review/judge.ts";
 import { recordReviews } from "../review/record.ts";
-import { mergeOnto } from "../review/stack.ts";
 import { expectLanding, tidyExpected } from "./after-landing.ts";
-import { adoptRemoteLandings } from "./catch-up.ts";
+import { adoptRemoteLandings, followAfterFailure } from "./catch-up.ts";
 import { land } from "./land.ts";
 import { lineUp, type Queued } from "./lineup.ts";
 import { emptyOutcome, type MergeOutcome, skipOnRefusal } from "./outcome.ts";
-import { landingTarget, type Target } from "./remote.ts";
+import { checkRulesCurrent, landingTarget, type Target } from "./remote.ts";
 import { againIfOvertaken, inLandingQueue, overtaken } from "./turns.ts";
 
 /** Nothing that the verdict rests on may have changed while the gates ran. */
@@ -66,25 +65,18 @@ async function landPassed(
   });
 }
 
-/** Leaves out, before any gate runs, each task that would overwrite an uncommitted change of the owner's. */
-async function withRoom(
-  { project, base }: Batch,
-  target: Target,
-  queue: Queued[],
-  outcome: MergeOutcome,
-): Promise<Queued[]> {
+/** Leaves out each task that would overwrite an uncommitted change of the owner's. */
+async function admittingWithRoom(project: Project, target: Target, outcome: MergeOutcome): Promise<Batch["admits"]> {
   const checkRoom = await roomToLand(project, target.from);
-  const roomy: Queued[] = [];
-  for (const entry of queue) {
-    const merged = await mergeOnto(project, base, entry);
+  return async ({ task }, { commit }) => {
     try {
-      if (!("reason" in merged)) await checkRoom(merged.commit);
-      roomy.push(entry);
+      await checkRoom(commit);
+      return true;
     } catch (error) {
-      skipOnRefusal(outcome, entry.task.id, error);
+      skipOnRefusal(outcome, task.id, error);
+      return false;
     }
-  }
-  return roomy;
+  };
 }
 
 /** One move of the base. Gives what it settled, and the tasks that have to wait for the next. */
@@ -103,18 +95,23 @@ async function mergeRound(project: Project, ids: string[] | undefined): Promise<
     outcome.landed.push(...adopted);
     return [outcome, queuedIds.filter((id) => !adopted.some((landing) => landing.id === id))];
   }
-  const batch = await batchOn(project, target.onto, "land", queue[0]);
-  const roomy = await withRoom(batch, target, queue, outcome);
-  // Lining the rest up again leaves out those that depend on a skipped one.
-  if (roomy.length < queue.length) return [outcome, roomy.map(({ task }) => task.id)];
-
-  const { passed, rejected, postponed } = await judge(batch, queue);
+  await checkRulesCurrent(
+    project,
+    target,
+    queue.map(({ task }) => task),
+  );
+  const [batch, admits] = await Promise.all([
+    batchOn(project, target.onto, "land", queue[0]),
+    admittingWithRoom(project, target, outcome),
+  ]);
+  const { passed, rejected, postponed } = await judge({ ...batch, admits }, queue);
   await recordReviews(project, rejected);
+  if (passed.length === 0) await followAfterFailure(batch, target, rejected);
   const ready = passed.map(({ layer }) => layer.candidate.task);
   const objections = await checkOutside(project, ready);
   if (objections.length > 0) {
     outcome.skipped.push(...objections);
-    return [outcome, queuedIds.filter((id) => !objections.some(({ task }) => task === id))];
+    return [outcome, queuedIds.filter((id) => !outcome.skipped.some(({ task }) => task === id))];
   }
   if (passed.length > 0) outcome.landed.push(...(await landPassed(project, target, queue, passed)));
   // A task that failed on a red base gets another try once a repair has landed.

@@ -1,8 +1,7 @@
-import { isAncestor } from "#system/git.ts";
+import { isAncestor, resolveCommit } from "#system/git.ts";
 import { Refusal, refuse, refuseAny } from "#system/problems.ts";
-import { timestamp } from "#system/text.ts";
+import { shellQuote, timestamp } from "#system/text.ts";
 import { announceLanding, announceVerdict } from "../ledger/announcements.ts";
-import { moveBase } from "../ledger/base-move.ts";
 import { unmetDependencies } from "../ledger/dependencies.ts";
 import { readLedger } from "../ledger/ledger.ts";
 import { checkOutside } from "../ledger/outside.ts";
@@ -17,10 +16,13 @@ import { composeReview } from "../review/compose.ts";
 import { failureFinding } from "../review/findings.ts";
 import { judge } from "../review/judge.ts";
 import { recordReviews, recordWith } from "../review/record.ts";
+import { levelOf } from "../review/stack.ts";
+import { followAfterFailure, followRemote } from "./catch-up.ts";
 import { gh, type PullRequest, viewPullRequest } from "./gh.ts";
 import { type Queued, waitsFor } from "./lineup.ts";
 import { type MergeOutcome, skipOnRefusal } from "./outcome.ts";
-import { checkIncomingLedger, landingTarget, push } from "./remote.ts";
+import { checkRulesCurrent, landingTarget, push } from "./remote.ts";
+import { undoLanding } from "./revert.ts";
 
 /** GitHub takes 65,536 characters. */
 const LONGEST_BODY = 60_000;
@@ -36,15 +38,22 @@ async function propose(
   open: PullRequest | undefined,
   outcome: MergeOutcome,
 ): Promise<void> {
-  const { onto } = await landingTarget(project);
-  const { passed, rejected } = await judge(await batchOn(project, onto, "land", entry), [entry]);
+  const target = await landingTarget(project);
+  await checkRulesCurrent(project, target, [entry.task]);
+  const batch = await batchOn(project, target.onto, "land", entry);
+  const { passed, rejected } = await judge(batch, [entry]);
   await recordReviews(project, rejected);
+  await followAfterFailure(batch, target, rejected);
   outcome.rejected.push(...rejected);
   const review = passed[0]?.review;
   if (!review) return;
   refuseAny(await checkOutside(project, [entry.task]));
   const branch = headBranch(project, entry);
-  await push(project, entry.commit, branch);
+  const { remote } = project.config;
+  const ifAhead = open
+    ? `Have them merged in: team rework ${entry.task.id} ${shellQuote(`Run git merge ${remote}/${branch}`)}`
+    : `It has no open pull request. If it is spent, delete it: git push ${remote} --delete ${shellQuote(branch)}`;
+  await push(project, entry.commit, branch, ifAhead);
   const evidence = renderAttempt({ ...review, pullRequest: undefined }).slice(0, LONGEST_BODY);
   const body = projectRedactor(project)(
     `Task ${entry.task.id}, checked by \`team\` on code tree ${review.tree}.\n\n${evidence}`,
@@ -80,6 +89,22 @@ async function reviewMerged(project: Project, entry: Queued, url: string, landed
   return { ...review, diffstat, files, changedTests, pullRequest: url, landed, batch: finding ? undefined : [id] };
 }
 
+/** The forge's commit proves the task unless it was reverted since. If it is red, a repair on the remote's tip may. */
+async function reviewOnRemote(project: Project, entry: Queued, url: string, merged: string): Promise<Review> {
+  const { base, remote } = project.config;
+  const { id } = entry.task;
+  const tip = (await resolveCommit(project.root, `refs/remotes/${remote}/${base}`)) ?? merged;
+  if (tip === merged) return reviewMerged(project, entry, url, merged);
+  const undone = await undoLanding(project, await levelOf(project, tip), merged);
+  if (undone && "reason" in undone && undone.reason === "empty") {
+    const fix = `Send the task back with team rework ${id} "…", or run: team set ${id} --status dropped`;
+    refuse("pull-request-reverted", `${url} was merged, but its code has been taken out of ${base} again.`, fix);
+  }
+  const review = await reviewMerged(project, entry, url, merged);
+  const repaired = review.batch ? undefined : await reviewMerged(project, entry, url, tip);
+  return repaired?.batch ? repaired : review;
+}
+
 async function conclude(
   project: Project,
   entry: Queued,
@@ -97,24 +122,15 @@ async function conclude(
       `Check which branch it went to, then: team merge ${task.id}`,
     );
   }
-  const review = await reviewMerged(project, entry, url, landed);
-  const reason = `The forge merged it as ${landed.slice(0, 12)}, and that commit is red. Repair ${base}, or revert it there.`;
+  const review = await reviewOnRemote(project, entry, url, landed);
+  const reason = `The forge merged it as ${landed.slice(0, 12)}, and that commit is red. Revert it there, or repair ${base} and run: team set ${task.id} --status review && team merge ${task.id}`;
   const patch = review.batch
     ? { status: "done" as const, finished: timestamp() }
     : { status: "blocked" as const, reason };
   await writeLedger(project, async (writer) => {
     const record = recordWith(project, task, review);
     // A red commit is not followed: the local base moves only to what has passed.
-    if (review.batch && target.from !== target.onto) {
-      await checkIncomingLedger(project, target);
-      await moveBase(writer, {
-        from: target.from,
-        to: target.onto,
-        reason: `team: ${task.id}`,
-        patches: [],
-        files: [],
-      });
-    }
+    if (review.batch) await followRemote(writer, target);
     writer.write(record.file, record.text);
     storeLatestReview(project, review);
     const concluded = writer.patch(task.id, patch);

@@ -1,15 +1,16 @@
 import { basename } from "node:path";
 import { git, gitOptional, isAncestor, resolveCommit, tryGit } from "#system/git.ts";
-import { changesBetween, mergeTrees } from "#system/git-objects.ts";
+import { changesBetween, mergeTrees, readObjects } from "#system/git-objects.ts";
 import { refuse } from "#system/problems.ts";
 import { count, some } from "#system/text.ts";
 import { BASE_MOVED } from "../ledger/base-move.ts";
 import { baseTip } from "../ledger/commit.ts";
 import { readLedger } from "../ledger/ledger.ts";
 import { commitTree, pendingLedgerPaths } from "../ledger/private-index.ts";
+import type { Task } from "../ledger/task.ts";
 import { sameId } from "../ledger/task-id.ts";
 import { leadingId } from "../ledger/used-ids.ts";
-import { BOARD_FILE, isLedgerPath, TASKS_FOLDER } from "../project/ledger-paths.ts";
+import { BOARD_FILE, CONFIG_FILE, isLedgerPath, PLAYBOOKS_FOLDER, TASKS_FOLDER } from "../project/ledger-paths.ts";
 import { projectRedactor } from "../project/local-files.ts";
 import type { Project } from "../project/project.ts";
 import { treeWith } from "../review/scratch-commits.ts";
@@ -22,6 +23,10 @@ export interface Target {
   from: string;
   /** What new commits go on top of: `from`, or a descendant of it that holds the remote's tip. */
   onto: string;
+}
+
+export function pullAdvice({ config }: Project): string {
+  return `Bring them together: team commit && git pull --no-rebase ${config.remote} ${config.base}; team reconcile`;
 }
 
 function fetchBase(project: Project): Promise<string | undefined> {
@@ -56,25 +61,35 @@ async function tookSameId(project: Project, local: string, joined: string): Prom
   );
 }
 
+/** Those of the files that the remote has only in a version of our own, as a squashed pull request leaves them. */
+async function withOurOldVersion(root: string, local: string, remoteTip: string, paths: string[]): Promise<string[]> {
+  if (paths.length === 0) return [];
+  const ours = new Set(
+    (await git(root, ["rev-list", "--objects", "--no-object-names", `${remoteTip}..${local}`])).split("\n"),
+  );
+  const theirs = await readObjects(
+    root,
+    paths.map((path) => `${remoteTip}:${path}`),
+  );
+  return paths.filter((_, at) => ours.has(theirs[at]?.id ?? ""));
+}
+
 /** Joins local commits that only touch the ledger with the remote's. Code is for a person to rebase. */
 async function joinLedgers(project: Project, local: string, remoteTip: string): Promise<string> {
   const { root, config } = project;
   const fork = await gitOptional(root, ["merge-base", local, remoteTip]);
   const ledgerOnly = fork && (await changesBetween(root, fork, local)).every(({ path }) => isLedgerPath(path));
   const { tree, conflicts = [] } = ledgerOnly ? await mergeTrees(root, remoteTip, local) : {};
-  if (!tree || conflicts.some((path) => path !== BOARD_FILE) || (await tookSameId(project, local, tree))) {
-    const message = `${config.base} and ${config.remote}/${config.base} each have commits that the other lacks.`;
-    refuse(
-      "diverged",
-      message,
-      `Bring them together: team commit && git pull --no-rebase ${config.remote} ${config.base}; team reconcile`,
-    );
-  }
   // The board is generated, so either side's will do.
-  const board = (await changesBetween(root, tree, local)).filter(({ path }) => conflicts.includes(path));
+  const settled = [BOARD_FILE, ...(await withOurOldVersion(root, local, remoteTip, conflicts))];
+  if (!tree || conflicts.some((path) => !settled.includes(path)) || (await tookSameId(project, local, tree))) {
+    const message = `${config.base} and ${config.remote}/${config.base} each have commits that the other lacks.`;
+    refuse("diverged", message, pullAdvice(project));
+  }
+  const ours = (await changesBetween(root, tree, local)).filter(({ path }) => conflicts.includes(path));
   return commitTree(
     project,
-    await treeWith(project, tree, board),
+    await treeWith(project, tree, ours),
     [remoteTip, local],
     `Merge the team ledger into ${config.base}\n`,
   );
@@ -88,10 +103,21 @@ export async function landingTarget(project: Project): Promise<Target> {
   if (await isAncestor(root, from, remoteTip)) return { from, onto: remoteTip };
   if (!(await isAncestor(root, remoteTip, from))) return { from, onto: await joinLedgers(project, from, remoteTip) };
   const ahead = Number(await git(root, ["rev-list", "--count", `${remoteTip}..${from}`]));
-  project.observer.notice(
-    `${config.base} has ${count(ahead, "commit")} that ${config.remote} lacks; a push takes them along.`,
-  );
+  const effect =
+    config.land === "push" ? "a push takes them along" : "a pull request shows those that its branch holds";
+  project.observer.notice(`${config.base} has ${count(ahead, "commit")} that ${config.remote} lacks; ${effect}.`);
   return { from, onto: from };
+}
+
+/** The rules are read from the checkout. Stale ones would judge wrongly, and a stale brief would overwrite the remote's. */
+export async function checkRulesCurrent(project: Project, { from, onto }: Target, tasks: Task[]): Promise<void> {
+  if (from === onto) return;
+  const isRule = (path: string): boolean =>
+    path === CONFIG_FILE || path.startsWith(`${PLAYBOOKS_FOLDER}/`) || tasks.some(({ file }) => file === path);
+  const changed = (await changesBetween(project.root, from, onto)).map(({ path }) => path).filter(isRule);
+  if (changed.length === 0) return;
+  const message = `${project.config.remote} has a newer version of ${some(changed)} than your checkout.`;
+  refuse("behind-remote", message, pullAdvice(project));
 }
 
 /** Refuses where the remote has changed a ledger file that has other, uncommitted changes here. */
@@ -114,8 +140,11 @@ export async function checkIncomingLedger(
   refuse("ledger-clash", message, "Commit yours so that git can merge the two, then try again: team commit");
 }
 
-/** Never with force. The owner's pre-push hook runs, as for any push of theirs. */
-export async function push(project: Project, commit: string, branch: string): Promise<void> {
+/**
+ * Never with force. The owner's pre-push hook runs, as for any push of theirs. `ifAhead` is the advice for a task's
+ * branch that has other commits there.
+ */
+export async function push(project: Project, commit: string, branch: string, ifAhead?: string): Promise<void> {
   const { remote } = project.config;
   const finish = project.observer.step(`Pushing ${branch} to ${remote}`);
   const args = ["push", "--porcelain", "--no-follow-tags", remote, `${commit}:refs/heads/${branch}`];
@@ -124,7 +153,11 @@ export async function push(project: Project, commit: string, branch: string): Pr
   const said = projectRedactor(project)(`${result.stderr}${result.stdout}`)
     .replace(/^(hint:.*|Done)\n/gm, "")
     .trim();
-  const overtaken = branch === project.config.base && /\((fetch first|non-fast-forward)\)/.test(said);
+  const overtaken = /\((fetch first|non-fast-forward)\)/.test(said);
+  if (overtaken && ifAhead) {
+    await fetchBranch(project, branch, "Mend the remote, then run the same command again.");
+    refuse("push-rejected", `${remote}/${branch} has commits that the reported one lacks.`, ifAhead);
+  }
   refuse(
     overtaken ? BASE_MOVED : "push-rejected",
     `${remote} did not take ${branch}:\n${said}`,

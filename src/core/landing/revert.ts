@@ -17,10 +17,10 @@ import { authorize } from "../project/rights.ts";
 import { batchOn, tryTree } from "../review/batch.ts";
 import { failureFinding } from "../review/findings.ts";
 import { scratchCommit, treeWith } from "../review/scratch-commits.ts";
-import { type Level, type Merged, mergeOnto } from "../review/stack.ts";
+import { type Level, type Merged, type MergeRefusal, mergeOnto } from "../review/stack.ts";
 import { land } from "./land.ts";
 import { revertMessage } from "./message.ts";
-import { landingTarget } from "./remote.ts";
+import { checkRulesCurrent, landingTarget } from "./remote.ts";
 import { landingsIn } from "./trailers.ts";
 import { againIfOvertaken, inLandingQueue } from "./turns.ts";
 
@@ -31,15 +31,25 @@ export interface Reverted {
   dependants: Task[];
 }
 
-/** The base with the landing's code taken out again. */
-async function withoutLanding(project: Project, base: Level, id: string, landing: string): Promise<Merged> {
+/** Undefined for a commit that has no code. */
+export async function undoLanding(
+  project: Project,
+  base: Level,
+  landing: string,
+): Promise<Merged | MergeRefusal | undefined> {
   const changes = (await changesBetween(project.root, `${landing}^`, landing)).filter(
     ({ path }) => !isLedgerPath(path),
   );
+  if (changes.length === 0) return undefined;
   const undoing = await scratchCommit(project, await treeWith(project, landing, changes.map(reversed)), [landing]);
-  const merged = await mergeOnto(project, base, { commit: undoing });
-  if (!("reason" in merged)) return merged;
-  if (merged.reason === "empty")
+  return mergeOnto(project, base, { commit: undoing });
+}
+
+/** The base with the landing's code taken out again. */
+async function withoutLanding(project: Project, base: Level, id: string, landing: string): Promise<Merged> {
+  const merged = await undoLanding(project, base, landing);
+  if (merged && !("reason" in merged)) return merged;
+  if (!merged || merged.reason === "empty")
     refuse("empty", `The code of ${id} is gone already.`, `Reopen it: team set ${id} --status todo`);
   const since = await landingsIn(
     project.root,
@@ -70,6 +80,7 @@ async function revertOnce(project: Project, id: string, title: string | undefine
   const ledger = await readLedger(project);
   const task = requireTask(ledger, id);
   const target = await landingTarget(project);
+  await checkRulesCurrent(project, target, [task]);
   const landing = (await landingsIn(project.root, target.onto, ledger.tasks)).find((entry) =>
     sameId(entry.task, task.id),
   );

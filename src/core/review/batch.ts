@@ -12,6 +12,8 @@ export interface Batch extends Pick<TrialOptions, "dir" | "fresh" | "tasks"> {
   project: Project;
   base: Level;
   gates: Gate[];
+  /** Asked of each merge before any gate runs. A candidate that it turns away gets no verdict. */
+  admits?: (candidate: Candidate, merged: Merged) => Promise<boolean>;
   /** Runs on the base that were made to explain a failure, by how many of the gates they had. */
   baseRuns?: Map<number, Trial>;
 }

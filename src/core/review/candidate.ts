@@ -54,22 +54,23 @@ export function rulesOf(project: Project, task: Task): string {
   return sha256(JSON.stringify([setup, gates, protect, copy, task.scope, task.mayChange, demandsOf(project, task)]));
 }
 
-/** The caller has asked for this task by name. With `expected`, only that commit will do. */
-export async function askFor(project: Project, task: Task, expected?: string): Promise<void> {
+/** The caller has asked for this task by name. With `expected`, only that commit will do. Gives the commit. */
+export async function askFor(project: Project, task: Task, expected?: string): Promise<string | undefined> {
   const commit = await resolveCommit(project.root, pinnedRef(task.id));
-  if (!commit) return;
+  if (!commit) return undefined;
   if (expected && (await resolveCommit(project.root, expected)) !== commit) {
     const message = `The reported commit of ${task.id} is ${commit.slice(0, 12)}, not ${expected}.`;
     refuse("other-commit", message, `Read that one: team show ${task.id} --diff`);
   }
   consentToRun(project, task, commit);
+  return commit;
 }
 
-export async function candidateFor(project: Project, task: Task): Promise<Candidate> {
+export async function candidateFor(project: Project, task: Task, pinned?: string): Promise<Candidate> {
   if (deliversReport(project, task)) {
     refuse("report-only", `${task.id} delivers a report, so it has no code to review or land.`, readAndClose(task.id));
   }
-  const commit = await resolveCommit(project.root, pinnedRef(task.id));
+  const commit = pinned ?? (await resolveCommit(project.root, pinnedRef(task.id)));
   if (!commit) {
     refuse(
       "not-reported",

@@ -57,7 +57,7 @@ async function stackUp(
       judgement.rejected.push(
         await composeReview(batch, candidate, { finding: mergeFinding(merged, project.config.base) }),
       );
-    } else {
+    } else if ((await batch.admits?.(candidate, merged)) ?? true) {
       const layer = { ...merged, candidate, guarded: await protectedChanges(project, candidate, merged) };
       const finding =
         nestedFinding(await nestedRepositories(batch, layer)) ??

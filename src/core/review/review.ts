@@ -31,8 +31,8 @@ export async function reviewTask(project: Project, id: string, options: ReviewOp
   if (options.branch) await reportTask(project, { id, branch: options.branch });
   const task = requireTask(await readLedger(project), id);
   if (task.status !== "review" && task.status !== "blocked") refuseAny([notInReview(task)]);
-  await askFor(project, task, options.commit);
-  const [candidate, tip] = await Promise.all([candidateFor(project, task), baseTip(project)]);
+  const pinned = await askFor(project, task, options.commit);
+  const [candidate, tip] = await Promise.all([candidateFor(project, task, pinned), baseTip(project)]);
   const [batch, moved] = await Promise.all([
     batchOn(project, tip, "review", candidate),
     branchMoved(project, candidate),

@@ -41,12 +41,16 @@ export async function mergeOnto(
   { commit, builtOn = [] }: { commit: string; builtOn?: string[] },
 ): Promise<Merged | MergeRefusal> {
   const { root } = project;
-  if (!(await gitOptional(root, ["merge-base", level.commit, commit]))) return { reason: "conflict", files: [] };
   const onto =
     builtOn.length > 0
       ? await scratchCommit(project, `${level.commit}^{tree}`, [level.commit, ...builtOn])
       : level.commit;
-  const { tree, clean, conflicts } = await mergeTrees(root, onto, commit);
+  const result = await mergeTrees(root, onto, commit).catch(async (error: unknown) => {
+    if (await gitOptional(root, ["merge-base", onto, commit])) throw error;
+  });
+  // The two share no history.
+  if (!result) return { reason: "conflict", files: [] };
+  const { tree, clean, conflicts } = result;
   const [changes, markers, merged, code] = await Promise.all([
     changesBetween(root, onto, tree),
     filesWithMarkers(root, onto, commit, tree),
