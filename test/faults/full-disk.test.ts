@@ -3,6 +3,7 @@ import { canConfine } from "../support/read-only.ts";
 import { project } from "../support/sandbox.ts";
 import { smallDisk } from "../support/small-disk.ts";
 import { submit } from "../support/submit.ts";
+import { COMMIT, crew, script } from "../support/worker.ts";
 
 const FULL = { ok: false, problems: [{ code: "disk-full" }] };
 const PLENTY = 65_536;
@@ -45,4 +46,14 @@ test.runIf(canConfine)("a gate that fills the disk gets no verdict, and a guest 
   await disk.leave(PLENTY);
   expect((await disk.json("review", "T1")).review.verdict).toBe("PASS");
   expect((await disk.json("hub", "add", "ada")).token).toBeTruthy();
+});
+
+test.runIf(canConfine)("a run ends by naming the full disk that keeps a report out of the ledger", async () => {
+  const box = crew(["T1"], { gates: ["true"] });
+  script(box, "T1", `${COMMIT}; cat /dev/zero > "${box.root}/.git/filler" || true`);
+  const disk = await smallDisk(box, box.root);
+  await disk.leave(512);
+  expect((await disk.json("run")).needs).toMatchObject([{ task: "T1", message: expect.stringMatching(/no room/i) }]);
+  await disk.leave(PLENTY);
+  expect(await disk.json("run")).toMatchObject({ done: true });
 });

@@ -4,6 +4,7 @@ import { ledgerProblems } from "../ledger/dependencies.ts";
 import { findTask } from "../ledger/ledger.ts";
 import type { Task } from "../ledger/task.ts";
 import { idKey } from "../ledger/task-id.ts";
+import type { Attempt } from "./engine-memory.ts";
 import { meetingNeeds } from "./meeting-needs.ts";
 import { isDecision, type Need, type Unranked } from "./need.ts";
 import { seatNeeds } from "./seat-needs.ts";
@@ -49,10 +50,19 @@ function ledgerNeeds({ ledger, open }: Snapshot): Unranked[] {
   return faults;
 }
 
+/** What keeps stored reports out of the ledger stops each of their tasks. */
+function standingRefusals(snapshot: Snapshot): Attempt[] {
+  return Object.values(snapshot.memory.attempts).flatMap((attempt) => {
+    const { action, task } = attempt;
+    if (action !== "settle")
+      return stillRefused(snapshot, attempt, task ? findTask(snapshot.ledger, task) : undefined) ? [attempt] : [];
+    const problems = attempt.problems?.filter(({ code }) => code !== "no-progress");
+    return snapshot.stored.filter(({ kind }) => kind === "report").map(({ task }) => ({ ...attempt, task, problems }));
+  });
+}
+
 function refusalNeeds(snapshot: Snapshot): Unranked[] {
-  const needs = Object.values(snapshot.memory.attempts).flatMap((attempt) => {
-    const { task, seat, at, problems = [] } = attempt;
-    if (!stillRefused(snapshot, attempt, task ? findTask(snapshot.ledger, task) : undefined)) return [];
+  const needs = standingRefusals(snapshot).flatMap(({ task, seat, at, problems = [] }) => {
     return problems.map(
       ({ code, message, fix }): Unranked => ({
         ...{ key: `refused:${task ?? seat}:${code}:${message}`, kind: "refused", task, seat, next: fix },
