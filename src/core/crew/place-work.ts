@@ -9,7 +9,7 @@ import { announce } from "../project/events.ts";
 import { requirePlaybook } from "../project/playbooks.ts";
 import { isBaseCheckedOut, type Project } from "../project/project.ts";
 import { may } from "../project/rights.ts";
-import { findSeat, roster } from "../project/seats.ts";
+import { findSeat, requireSeat, roster } from "../project/seats.ts";
 import { launchProblems } from "./launch.ts";
 import { dequeue, enqueue, readQueue, stillWaits, type WorkRequest } from "./queue.ts";
 import { findRoom, type Room } from "./room.ts";
@@ -53,6 +53,8 @@ export async function placeWork(
   room: Room = readRoom(project, ledger),
 ): Promise<Placed> {
   requirePlaybook(project, task);
+  // It may have left the config while the task was in the queue.
+  if (request.seat) requireSeat(project, request.seat);
   const guest = mailedSeat(project, task, request.seat);
   const want = wantOf(project, task, request);
   const { place, blockers = [] } = guest ? {} : findRoom(project.config, room, want);

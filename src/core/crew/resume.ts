@@ -45,6 +45,10 @@ async function namedTasks(project: Project, ledger: Ledger, name: string): Promi
   const status = seat ? seatStatus(project, ledger, seat) : undefined;
   if (status?.state === "stalled" && status.purpose === "work") await endAgent(project, status.name);
   const abandoned = abandonedTasks(project, ledger);
+  if (task && !seat && !abandoned.includes(task) && !queuedEntry(project, task.id)) {
+    const message = `${task.id} is with ${task.agent ?? "nobody"}, and no seat here has begun it.`;
+    refuse("no-worker", message, `Give it to one: team dispatch SEAT ${task.id}`);
+  }
   if (task) return abandoned.filter((other) => other === task);
   return abandoned.filter((other) => (seatOfTask(project, other.id)?.seat ?? localSeat(project, other)) === seat);
 }

@@ -60,7 +60,9 @@ export function localSeat({ config }: Project, { agent }: Task): string | undefi
 }
 
 /** A fresh task goes to the seat that it names. Any other keeps its model. */
-export function wantOf(project: Project, task: Task, { seat, model }: Omit<WorkRequest, "id"> = {}): Want {
+export function wantOf(project: Project, task: Task, { seat: asked, model }: Omit<WorkRequest, "id"> = {}): Want {
+  // A seat that is gone must not keep a task waiting: its start is refused instead.
+  const seat = findSeat(Object.keys(project.config.agents), asked ?? null);
   const named = localSeat(project, task);
   const playbook = findPlaybook(project, task);
   if (isFresh(project, task)) return { task, seat: seat ?? named, model, playbook, continuing: false };

@@ -74,7 +74,7 @@ export async function launchWork(project: Project, ledger: Ledger, task: Task, p
   const worktree = await prepareWorktree(project, seat, { branch, commit });
 
   if (task.status === "todo") forgetAttempts(project, task, seat);
-  updateWork(project, task.id, { harness, model, base });
+  updateWork(project, task.id, { seat, harness, model, base });
   writeAtomic(briefCopy(project, task.id), readTaskText(project, task), { durable: false });
   const begun =
     readWork(project, task.id).feedback || (commit !== base && !(await isAncestor(project.root, commit, base)));
@@ -136,7 +136,7 @@ export async function giveToGuest(
   if (previous) await vacate(project, previous);
   const { branch, base } = await planBranch(project, ledger, task);
   if (task.status === "todo") forgetAttempts(project, task, seat);
-  updateWork(project, task.id, { base });
+  updateWork(project, task.id, { seat: undefined, base });
   const brief = readBrief(project, task);
   await tell(workPrompt(project, { task, brief, acceptance: acceptanceScript(brief), seat, branch }));
   const started = await markStarted(project, task, seat);

@@ -8,6 +8,8 @@ import { type SeatRecord, seatFolder } from "./seat-record.ts";
 
 /** What a task keeps from one attempt to the next. Written under the crew lock. */
 export interface WorkRecord {
+  /** The seat of this machine that it was last started on. */
+  seat?: string;
   harness?: string;
   model?: string;
   /** The base's tip when the latest attempt began. */

@@ -1,6 +1,7 @@
 import { readJson, writeJson } from "#system/files.ts";
 import type { Problem } from "#system/problems.ts";
 import { timestamp } from "#system/text.ts";
+import { readWork } from "../crew/work-record.ts";
 import { readReport } from "../ledger/reports.ts";
 import type { Task } from "../ledger/task.ts";
 import { idKey } from "../ledger/task-id.ts";
@@ -21,9 +22,9 @@ function consentFile(project: Project, id: string): string {
 }
 
 /** A seat that nobody knows is not trusted, so removing a guest, or the state folder, lets nothing through. */
-function isTrusted(project: Project, seat: string): boolean {
+function isTrusted(project: Project, task: Task, seat: string): boolean {
   const known = ["owner", "pm", AUTOMATION.name, ...Object.keys(project.config.agents)];
-  return readGuest(project, seat)?.trusted ?? known.includes(seat);
+  return readGuest(project, seat)?.trusted ?? (known.includes(seat) || readWork(project, task.id).seat === seat);
 }
 
 /** The task's commit, if it may not be run here yet. Without `pinned`, that is the commit of its latest report. */
@@ -32,7 +33,7 @@ export function unaskedGuestWork(project: Project, task: Task, pinned?: string):
   const commit = pinned ?? report?.commit;
   if (!commit) return undefined;
   const authors = [report?.seat, report?.commit === commit ? undefined : task.agent];
-  const seat = authors.find((author) => author && !isTrusted(project, author));
+  const seat = authors.find((author) => author && !isTrusted(project, task, author));
   if (!seat || readJson<GuestWork>(consentFile(project, task.id))?.commit === commit) return undefined;
   return { seat, commit };
 }
