@@ -15,7 +15,9 @@ test("a claim is refused for uncommitted files, the wrong branch and another's t
   expect(await written(box, "T1", "out")).toMatch(/is on side, not on task.*uncommitted changes: stray.*may not act/s);
 
   await box.ok("rework", "T1", "The key is $(here)");
-  expect(await promptOf(box, "T1", 2)).toMatch(/git show refs\/team\/saved\/T1\/.*> The key is \$\(here\)/s);
+  expect(await promptOf(box, "T1", 2)).toMatch(
+    /git log -p --first-parent refs\/team\/saved\/T1\/.*> The key is \$\(here\)/s,
+  );
   await box.ok("wait", "T1");
 });
 

@@ -76,6 +76,7 @@ function boundaries({ config }: Project, { task, branch, worktree }: PromptParts
     "Add tests freely. Changing, skipping or deleting an existing test, or the way tests are run, holds the work for approval.",
     task.mayChange.length > 0 && `This task is allowed to change ${codes(task.mayChange)}.`,
     config.protect.length > 0 && `A change to ${codes(config.protect)} also needs approval.`,
+    worktree && "Git's stash and config are shared with the owner and every other worker: leave both alone.",
     worktree && "Other agents share this machine. If you need a port, use the one in `$TEAM_PORT`.",
   );
 }
@@ -155,7 +156,8 @@ export function workPrompt(project: Project, parts: PromptParts): string {
     `You are ${seat}, a worker on the project ${project.name}. Do this one task, and report it.`,
     !isFresh(project, task) &&
       "It was begun before. See what is there with `git status` and `git log`, and go on from it.",
-    saved && `Uncommitted files of an earlier attempt were saved. See them with ${code(`git show ${saved}`)}.`,
+    saved &&
+      `What an earlier attempt left outside the branch was saved. See it with ${code(`git log -p --first-parent ${saved} --not HEAD`)}.`,
     fillTemplate(playbook.template, { ...names, brief: brief.trim() }),
     section("Rules", forCode ? boundaries(project, parts) : reportOnlyRules(parts)),
     forCode && section("How the work is judged", ...judging(project, parts, playbook)),

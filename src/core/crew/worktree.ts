@@ -1,14 +1,15 @@
 import { existsSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { isInside, listFolder, readText, remove, writeAtomic } from "#system/files.ts";
-import { type GitOptions, git, gitList, gitOptional, resolveCommit, updateRefs } from "#system/git.ts";
+import { type GitOptions, git, gitList, resolveCommit, updateRefs } from "#system/git.ts";
+import { type Change, changesBetween } from "#system/git-objects.ts";
 import { refuse } from "#system/problems.ts";
 import { endTree, TREE_VARIABLE } from "#system/process-tree.ts";
 import { checkOutSubmodules } from "#system/submodules.ts";
 import { copyLocalFiles, localFiles } from "../project/local-files.ts";
 import { type Project, statePath } from "../project/project.ts";
 import { type Checkout, checkoutAt, checkoutsOf, currentBranch, linkedWorktrees } from "../project/repository.ts";
-import { moveAside, notePark, saveLeftovers } from "./leftovers.ts";
+import { forgetWorktree, moveAside, notePark, saveLeftovers } from "./leftovers.ts";
 import { readSeat, seatFolder, seatMark, worktreeOf } from "./seat-record.ts";
 import { updateWork } from "./work-record.ts";
 import { clearDeadLocks, mendedWorktree, registeredGitDir } from "./worktree-repair.ts";
@@ -44,16 +45,22 @@ export async function foreignHolder(project: Project, branch: string): Promise<s
   return undefined;
 }
 
+function labelOf(project: Project, seat: string): string {
+  const task = readSeat(project, seat)?.task;
+  return task ? `${task}/${seat}` : seat;
+}
+
 /** Saves a seat's leftovers, and tells the task that made them where they are. */
 export async function saveSeatLeftovers(project: Project, seat: string, checkout: Checkout): Promise<boolean> {
   const { task, purpose } = readSeat(project, seat) ?? {};
-  const saved = await saveLeftovers(project, checkout, task ? `${task}/${seat}` : seat);
+  const saved = await saveLeftovers(project, checkout, labelOf(project, seat));
   if (saved && task && purpose === "work") updateWork(project, task, { saved });
   return saved !== undefined;
 }
 
 function forgetOperations({ gitDir }: Checkout): void {
-  for (const name of listFolder(gitDir)) if (/^(rebase-|sequencer$|BISECT_)/.test(name)) remove(join(gitDir, name));
+  for (const name of listFolder(gitDir))
+    if (/^(rebase-|sequencer$|MERGE_AUTOSTASH$|BISECT_)/.test(name)) remove(join(gitDir, name));
 }
 
 /** Takes a branch out of whichever seat has it, other than `except`. The files there stay, and are saved. */
@@ -64,7 +71,7 @@ export async function freeBranch(project: Project, branch: string, except?: stri
     if ((await heldBranch({ root: existsSync(root) ? root : gitDir, gitDir })) !== branch) continue;
     const checkout = mendedWorktree(project, root);
     if (!checkout) {
-      remove(gitDir);
+      await forgetWorktree(project, gitDir, labelOf(project, basename(root)));
       continue;
     }
     await clearDeadLocks(checkout, branch);
@@ -80,7 +87,7 @@ export async function freeBranch(project: Project, branch: string, except?: stri
 
 async function createWorktree(project: Project, root: string, commit: string, options: GitOptions): Promise<Checkout> {
   const stale = registeredGitDir(project, root);
-  if (stale) remove(stale);
+  if (stale) await forgetWorktree(project, stale, labelOf(project, basename(root)));
   await git(project.root, ["worktree", "add", "--quiet", "--no-checkout", "--detach", root, commit], options);
   return checkoutAt(root) as Checkout;
 }
@@ -96,6 +103,24 @@ async function switchTo(checkout: Checkout, { commit, branch }: Target, options:
   );
 }
 
+/** A worktree is as sparse as the owner's checkout, whatever its last worker made of it. */
+async function undoSparseness(project: Project, { root, gitDir }: Checkout, options: GitOptions): Promise<void> {
+  const patterns = "info/sparse-checkout";
+  if (!existsSync(join(gitDir, patterns)) || existsSync(join(project.gitDir, patterns))) return;
+  await git(root, ["sparse-checkout", "disable"], options);
+  remove(join(gitDir, patterns));
+}
+
+/** Git overwrites an ignored file that is where a switch brings a tracked one. */
+async function rescueIgnoredFiles(project: Project, root: string, changes: Change[]): Promise<void> {
+  const taken = changes.filter(({ path, before }) => !before && existsSync(join(root, path)));
+  if (taken.length === 0) return;
+  const pathspecs = taken.map(({ path }) => `:(literal)${path}`);
+  for (const path of await gitList(root, ["ls-files", "-z", "--others", "--", ...pathspecs])) {
+    moveAside(project, resolve(root, path));
+  }
+}
+
 /** Moves a worktree that was in use, once what it holds is saved. */
 async function reuse(
   project: Project,
@@ -107,14 +132,22 @@ async function reuse(
   const { root } = checkout;
   const marker = markerFile(project, seat);
   const clean = (): Promise<string> => git(root, ["clean", "-fdq"], options);
-  const sameRules = ["diff-tree", "--quiet", "-r", "HEAD", target.commit, "--", "*.gitignore", ".gitmodules"];
-  const [same, saved] = await Promise.all([gitOptional(root, sameRules), saveSeatLeftovers(project, seat, checkout)]);
-  const rulesMayDiffer = same === undefined || saved || existsSync(marker);
+  const [changes, saved] = await Promise.all([
+    // HEAD is unborn after `git switch --orphan`.
+    changesBetween(root, "HEAD", target.commit).catch(() => undefined),
+    saveSeatLeftovers(project, seat, checkout),
+  ]);
+  const mayUncover = changes?.some(
+    ({ path, before }) => /\.git(ignore|modules)$/.test(path) || before?.mode === "160000",
+  );
+  const rulesMayDiffer = mayUncover !== false || saved || existsSync(marker);
   writeAtomic(marker, "switch", { durable: false });
   if (saved) await clean();
+  await rescueIgnoredFiles(project, root, changes ?? []);
+  await undoSparseness(project, checkout, options);
   await switchTo(checkout, target, options);
   await checkOutSubmodules(root, project.commonDir, true);
-  // What only the last branch ignored would now pass for the next worker's own files.
+  // What only the last branch ignored, or had as a repository of its own, would now pass for the next worker's own files.
   if (rulesMayDiffer && (await saveLeftovers(project, checkout, `${seat}-ignored`))) await clean();
 }
 

@@ -1,5 +1,5 @@
 import { remove } from "#system/files.ts";
-import { updateRefs } from "#system/git.ts";
+import { isAncestor, resolveCommit, updateRefs } from "#system/git.ts";
 import { errorText, isDiskFull, Refusal } from "#system/problems.ts";
 import { readTask, requireTask } from "../ledger/ledger.ts";
 import { pinnedRef, writeReport } from "../ledger/reports.ts";
@@ -27,7 +27,12 @@ async function applyReport(writer: LedgerWriter, change: Stored<"report">): Prom
   writeReport(writer, task, report);
   if (!reportStands(project, task, change)) return;
   if (report.commit && /^[0-9a-f]+$/.test(report.commit)) {
-    await updateRefs(project.root, [`update ${pinnedRef(task.id)} ${report.commit}`]);
+    const pin = pinnedRef(task.id);
+    const old = await resolveCommit(project.root, pin);
+    // After an amend or a reset, nothing else holds the commit that an earlier review names.
+    const isReplaced = old && !(await isAncestor(project.root, old, report.commit));
+    const kept = isReplaced ? [`update refs/team/replaced/${task.id}/${old.slice(0, 12)} ${old}`] : [];
+    await updateRefs(project.root, [...kept, `update ${pin} ${report.commit}`]);
   }
   // A new claim is owed a new verdict, even on the same commit; one that passed stays good for its commit.
   const review = latestReview(project, task.id);

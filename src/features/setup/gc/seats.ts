@@ -47,7 +47,7 @@ async function whyKept(project: Project, root: string): Promise<string | undefin
   if (existsSync(join(root, ".gitmodules"))) return "its submodules may hold commits of their own";
   const uncommitted = await uncommittedPaths(root);
   if (uncommitted.length > 0) return `it has uncommitted files: ${some(uncommitted, 3)}`;
-  if (await hasStrayCommits(checkout)) return "it has commits that are on no branch";
+  if (await hasStrayCommits(project, checkout)) return "it has commits that are on no branch of a task";
   const listed = await gitList(root, ["status", "--porcelain", "-z", "--ignored=matching", "--untracked-files=normal"]);
   const ignored = listed
     .map((entry) => entry.slice(3))
