@@ -40,6 +40,7 @@ test("what git hides, refuses or would overwrite is kept, and none of it reaches
   expect(box.git("show", `${ref}:assumed`, `${ref}:skipped`)).toBe("one\ntwo");
   expect(box.git("ls-tree", ref as string, "dump")).toBe("");
   expect(moved(box, "dump")).not.toBe("");
+  expect((await box.ok("restore")).stdout).toContain(moved(box, "dump"));
   expect(["notes", "git~1", "nested/T1.txt"].map((path) => box.read(moved(box, path))).join("")).toBe(
     "three\nfour\nT1\n",
   );
@@ -73,6 +74,16 @@ test("a resumed worker is told of the commits that it made on a branch of its ow
   await box.ok("resume");
   const [, look = ""] = /See it with `git (.*?)`/.exec(await promptOf(box, "T1", 2)) ?? [];
   expect(box.git(...look.split(" "))).toContain("+++ b/T1.txt");
+});
+
+test("an index that a power cut left empty stops neither the task nor the next", async () => {
+  const box = oneSeat();
+  const cut = ': > "$(git rev-parse --git-dir)/index"';
+  await leave(box, `git status; echo more >> mine; ${cut}`);
+  await box.ok("resume");
+  expect((await box.json("wait", "T1")).seat.exitCode).toBe(7);
+  await nextTask(box);
+  expect(box.git("show", `${savedRefs(box)[0]}:mine`)).toBe("more\nmore");
 });
 
 test("commits on no branch outlive a deleted worktree", async () => {

@@ -17,7 +17,7 @@ import { timeId } from "#system/ids.ts";
 import { declaredSubmodules } from "#system/submodules.ts";
 import { baseRef, type Project, statePath } from "../project/project.ts";
 import { type Checkout, checkoutAt, currentBranch } from "../project/repository.ts";
-import { clearDeadLocks } from "./worktree-repair.ts";
+import { clearDeadLocks, mendIndex } from "./worktree-repair.ts";
 
 /** A saved file stays in the owner's repository for good, so a dump or a model's weights must not become one. */
 const LARGEST_SAVED = 50 * 1024 * 1024;
@@ -129,6 +129,7 @@ async function keep(project: Project, checkout: Checkout, name: string, commit: 
 /** Saves all that git does not ignore and no ref holds, and gives the ref. Undefined when there is nothing. */
 export async function saveLeftovers(project: Project, checkout: Checkout, label: string): Promise<string | undefined> {
   const { root, gitDir } = checkout;
+  await mendIndex(checkout);
   for (const { path } of existsSync(join(root, ".gitmodules")) ? await declaredSubmodules(root) : []) {
     const submodule = checkoutAt(join(root, path));
     if (submodule) await saveLeftovers(project, submodule, `${label}-submodule`);

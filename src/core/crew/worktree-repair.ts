@@ -2,6 +2,7 @@ import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { remove, writeAtomic } from "#system/files.ts";
+import { git } from "#system/git.ts";
 import { processesIn, readProc } from "#system/processes.ts";
 import type { Project } from "../project/project.ts";
 import { type Checkout, checkoutAt, linkedWorktrees } from "../project/repository.ts";
@@ -22,6 +23,14 @@ export function mendedWorktree(project: Project, root: string): Checkout | undef
   if (lstatSync(join(root, ".git"), { throwIfNoEntry: false })?.isFile() === false) return undefined;
   if (checkoutAt(root)?.gitDir !== gitDir) pointWorktreeAt(root, gitDir);
   return checkoutAt(root);
+}
+
+/** A power cut can leave the index empty, and then no git command works there. The files themselves are whole. */
+export async function mendIndex(checkout: Checkout): Promise<void> {
+  const index = join(checkout.gitDir, "index");
+  if (lstatSync(index, { throwIfNoEntry: false })?.size !== 0) return;
+  await clearDeadLocks(checkout);
+  await git(checkout.root, ["read-tree", "HEAD"]);
 }
 
 function isGitAtWork(root: string): boolean {

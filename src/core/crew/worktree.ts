@@ -12,7 +12,7 @@ import { type Checkout, checkoutAt, checkoutsOf, currentBranch, linkedWorktrees 
 import { forgetWorktree, moveAside, notePark, saveLeftovers } from "./leftovers.ts";
 import { readSeat, seatFolder, seatMark, worktreeOf } from "./seat-record.ts";
 import { updateWork } from "./work-record.ts";
-import { clearDeadLocks, mendedWorktree, registeredGitDir } from "./worktree-repair.ts";
+import { clearDeadLocks, mendedWorktree, mendIndex, registeredGitDir } from "./worktree-repair.ts";
 
 // All of this runs under the crew lock, with the seat's agent ended.
 
@@ -181,6 +181,7 @@ export async function prepareWorktree(project: Project, seat: string, target: Ta
   let checkout = mendedWorktree(project, root);
   if (checkout) {
     await clearDeadLocks(checkout, target.branch);
+    await mendIndex(checkout);
     const onBranch = !interrupted && target.branch && (await heldBranch(checkout)) === target.branch;
     if (onBranch && (await resolveCommit(root, `refs/heads/${target.branch}`)) === target.commit) {
       await copyIgnoredFiles(project, root);

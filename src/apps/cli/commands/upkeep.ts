@@ -3,7 +3,13 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Project } from "#core/project/project.ts";
 import type { Collected } from "#features/setup/gc/gc.ts";
 import type { Kind } from "#features/setup/gc/spare.ts";
-import { findSavedWork, listSavedWork, savedChanges, savedFolders } from "#features/setup/restore/saved-work.ts";
+import {
+  findSavedWork,
+  listSavedWork,
+  savedChanges,
+  savedFolders,
+  savedPath,
+} from "#features/setup/restore/saved-work.ts";
 import { refuse, USAGE } from "#system/problems.ts";
 import { count, shellQuote, some } from "#system/text.ts";
 import { reading } from "../action.ts";
@@ -63,7 +69,7 @@ async function listSaved(project: Project): Promise<Answer> {
   const folders = savedFolders(project);
   const lines = [
     columns(saved.map(({ name, time, files }): Cell[] => [name, ["dim", localTime(time)], some(files, 3)])),
-    ...folders.map((folder) => `${paint("dim", "·")} Kept outside git: ${folder}`),
+    ...folders.map((folder) => `${paint("dim", "·")} Kept outside git: ${savedPath(folder)}`),
     saved[0] && next(`Make a branch of one, or add --to FOLDER for its files: team restore ${saved[0].name}`),
   ];
   return { json: { saved, folders }, text: lines.filter(Boolean).join("\n") || unchanged("No work is saved.") };

@@ -1,3 +1,4 @@
+import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { idKey } from "#core/ledger/task-id.ts";
 import { baseRef, type Project, statePath } from "#core/project/project.ts";
@@ -37,6 +38,12 @@ export async function listSavedWork({ root }: Project): Promise<SavedWork[]> {
 export function savedFolders(project: Project): string[] {
   const folder = statePath(project, "saved");
   return listFolder(folder).map((name) => join(folder, name));
+}
+
+/** The path of what a saved folder holds, which says more than the folder's own name. */
+export function savedPath(path: string): string {
+  const [only, another] = lstatSync(path).isDirectory() ? listFolder(path) : [];
+  return only && only !== ".git" && !another ? savedPath(join(path, only)) : path;
 }
 
 /** By its whole name, or by a start that fits only one, such as its task's id. */
