@@ -45,16 +45,20 @@ function regularFile(file: string, stats = statSync(file)): Stats {
   return stats;
 }
 
-export function readBytes(file: string): Buffer | undefined {
+function readRegular<T>(file: string, read: () => T): T | undefined {
   return ifPresent(() => {
     // Many of these files are optional, and an exception costs more than the read.
     const stats = statSync(file, { throwIfNoEntry: false });
-    return stats && regularFile(file, stats) && readFileSync(file);
+    return stats && regularFile(file, stats) && read();
   });
 }
 
+export function readBytes(file: string): Buffer | undefined {
+  return readRegular(file, () => readFileSync(file));
+}
+
 export function readText(file: string): string | undefined {
-  return readBytes(file)?.toString();
+  return readRegular(file, () => readFileSync(file, "utf8"));
 }
 
 /** Node's own recursive mkdir reports a read-only file system as a missing folder. */
