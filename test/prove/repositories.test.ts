@@ -138,3 +138,14 @@ test.each([
   await box.ok("merge", "T1");
   expect([box.read(file), box.git("status", "--porcelain")]).toEqual(["plain\n", ""]);
 });
+
+test("a landing merges each task once, and a branch that shares no history is a conflict", async () => {
+  const box = project({ gates: ["true"] });
+  await submit(box, "T1", { a: "" });
+  box.git("branch", "task/T2", box.git("commit-tree", "-m", "Unrelated", "main^{tree}"));
+  await submit(box, "T2", { b: "" });
+  expect(await verdictOf(box, "T2")).toBe("FAIL conflict");
+  const trace = `${box.home}/trace`;
+  await box.ok("merge", "T1", { env: { GIT_TRACE: trace } });
+  expect(box.read(trace).match(/built-in: git merge-tree/g)).toHaveLength(1);
+});
