@@ -2,7 +2,7 @@
 import { before, isStray, type Keywords } from "./turn.ts";
 
 export const FILLER = "One moment.";
-export const TIMES = { filler: 3000, status: 15_000, statusGap: 20_000, away: 60_000 };
+const TIMES = { filler: 3000, status: 15_000, statusGap: 20_000, away: 60_000 };
 
 export interface CallState {
   phase: "live" | "paused" | "ended";
