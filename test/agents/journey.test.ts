@@ -77,13 +77,11 @@ test.for(CLIS)("$name takes a task from dispatch to merge", async (cli) => {
 });
 
 test("opencode starts a new conversation where the old one has been deleted", async () => {
-  const { box, model, dispatch, hears, status } = await crewOf(opencode);
+  const { box, model, dispatch, hears } = await crewOf(opencode);
   await dispatch("Write the greeting.");
   await hears("Write the greeting");
-  const options = { cwd: (await status()).worktree };
   await box.ok("stop", "dev");
-  const listed = await box.spawn("opencode", ["session", "list", "--format", "json"], options).done;
-  await box.spawn("opencode", ["session", "delete", JSON.parse(listed.stdout)[0].id], options).done;
+  box.write({ ".local/share/opencode": null }, box.home);
   await box.ok("resume", "dev");
   await hears("It was begun before");
   expect(model.heard("Write the greeting")).toBe(1);

@@ -28,8 +28,9 @@ function configContent({ env }: Launch): string {
 /** The conversation to resume, unless it has been deleted: opencode would then exit. It keeps no file that would tell. */
 async function stillThere(launch: Launch): Promise<string | undefined> {
   if (!launch.resume) return undefined;
-  const { stderr } = await runCli(launch, "opencode", ["export", "--pure", launch.resume], 20_000);
-  return stderr.includes("Session not found") ? undefined : launch.resume;
+  // `session list` and `export` may exit holding a lock, for which the next start waits a minute.
+  const { exitCode, stdout } = await runCli(launch, "opencode", ["db", "select id from session"], 20_000);
+  return exitCode === 0 && !stdout.includes(launch.resume) ? undefined : launch.resume;
 }
 
 export const opencode: Harness = {
