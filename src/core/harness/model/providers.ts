@@ -9,7 +9,8 @@ export const PROVIDERS = {
   openai: "https://api.openai.com/v1",
   opencode: "https://opencode.ai/inference/openai/v1",
   openrouter: "https://openrouter.ai/api/v1",
-  together: "https://api.together.ai/v1",
+  // Stored keys belong to an origin, so a provider changes host only when the old one is retired.
+  together: "https://api.together.xyz/v1",
   xai: "https://api.x.ai/v1",
 };
 
