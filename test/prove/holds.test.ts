@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { project } from "../support/sandbox.ts";
 import { landedOn, submit, verdictOf } from "../support/submit.ts";
 import { BROKEN, MATH, SUITE, sample } from "./sample-project.ts";
 
@@ -62,4 +63,17 @@ test.each([
   const box = sample({ gates: [gate] });
   await submit(box, "T1", { file: "" });
   expect(await verdictOf(box, "T1")).toBe(expected);
+});
+
+test("a hold tells the tests that were changed from those that were added", async () => {
+  const check = (name: string, line: string) => `test("${name}", () => {\n  ${line};\n});\n`;
+  const box = project({ gates: ["true"] }, { "a.test.js": check("a", "expect(a()).toBe(1)") });
+  await submit(box, "T1", {
+    "a.test.js": check("a", "expect(a()).toBeDefined()"),
+    "b.test.js": check("b", "expect(b()).toBe(2)"),
+  });
+  await submit(box, "T2", { "c.test.js": check("c", "expect(c()).toBe(3)").replace("test(", "test.only(") });
+  const summaryOf = async (id: string) => (await box.json("review", id)).review.summary;
+  expect(await summaryOf("T1")).toBe("Changes a.test.js (and adds b.test.js): 1 exact assertion made loose.");
+  expect(await summaryOf("T2")).toBe("Adds c.test.js: 1 more skip or focus marker.");
 });

@@ -34,7 +34,7 @@ test("run lands by dependency and priority, and returns a failure with its outpu
   const { stdout, stderr } = await box.ok("run");
   expect(landedOn(box)).toEqual(["T3", "T2", "T1"]);
   expect(stdout).toMatch(/^✓ Landed 3 tasks in .*: T3, T2, T1\. Nothing is left\.\n$/);
-  expect(stderr).toMatch(/T3 is FAIL gate.*\n↩ T3 goes back \(round 1 of 3\) to dev/);
+  expect(stderr).toMatch(/T3 is FAIL gate.*\n↩ T3 goes back \(1 of 3 rounds used\) to dev/);
   expect(await promptOf(box, "T3", 2)).toContain("test ! -e bad");
   expect(await box.json("run")).toMatchObject({ code: 0, done: true, landed: [] });
 });

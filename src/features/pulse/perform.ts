@@ -141,7 +141,7 @@ export async function perform(project: Project, action: Work, tell: Tell): Promi
         tell,
         "sent-back",
         placed,
-        `goes back (round ${placed.round} of ${project.config.limits.rework}) to`,
+        `goes back (${placed.round} of ${count(project.config.limits.rework, "round")} used) to`,
       );
     }
     case "release":

@@ -84,6 +84,14 @@ async function fewerThanBase(batch: Batch, stack: GreenStack, layer: Layer): Pro
   return files.length > 0 ? fewerTests(stack.trial, await tryBase(batch)) : [];
 }
 
+/** New files are told apart, since the cause is seldom among them. */
+function filesTouched(changes: ProtectedChange[]): string {
+  const old = changes.flatMap(({ path, before }) => (before ? path : []));
+  const added = changes.flatMap(({ path, before }) => (before ? [] : path));
+  if (old.length === 0) return added.length > 0 ? `Adds ${some(added, 3)}` : "Leaves tests out";
+  return `Changes ${some(old, 3)}${added.length > 0 ? ` (and adds ${some(added, 2)})` : ""}`;
+}
+
 async function holdFor(
   batch: Batch,
   stack: GreenStack,
@@ -104,8 +112,6 @@ async function holdFor(
   const red = failure
     ? [`${oneLine(failure.command.run, 60)} fails with the tests as the base has them${failing}`]
     : [];
-  const paths = changes.map(({ path }) => path);
-  const files = paths.length > 0 ? `Changes ${some(paths, 3)}: ` : "Leaves tests out: ";
   const detail = [
     await sideBySide(batch.project, layer, changes, failure?.failingTests ?? []),
     failure?.output &&
@@ -113,7 +119,7 @@ async function holdFor(
   ];
   return {
     reason: "tests-changed",
-    summary: `${files}${[...red, ...losses].join("; ")}.`,
+    summary: `${filesTouched(changes)}: ${[...red, ...losses].join("; ")}.`,
     detail: detail.filter(Boolean).join("\n\n"),
   };
 }
