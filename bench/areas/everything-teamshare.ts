@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import type { Sandbox } from "../../test/support/sandbox.ts";
 import { TeamShareServer } from "../../test/teamshare/support/server.ts";
 import type { Bench } from "../frame.ts";
 import { LARGE, projectOf, SMALL } from "./everything.ts";
@@ -14,7 +16,8 @@ const COMMANDS = `connect --agent AGENT --key KEY | add-agent --agent AGENT --ke
   subtask add Step --task LEDGER | subtask done 1 --task LEDGER | subtask list --task LEDGER | pull # two updates to send
   chat --project PROJECT # one mention | chat --project PROJECT # none | doc --document DOCUMENT | pull # half are closed
   config --harness none | status | clear-lock | autostart on | autostart off | register | serve LINK | register --off
-  start | restart | stop | unlink --project PROJECT | disconnect --agent AGENT`;
+  start | restart | stop | daemon # until it is up | probe --port 0 # until it is up
+  unlink --project PROJECT | disconnect --agent AGENT`;
 
 interface Cost {
   ms: number;
@@ -37,6 +40,22 @@ function fill(server: TeamShareServer, amount: number): Record<string, string> {
   };
 }
 
+/** Gives the time at which the command was done, or, for one that goes on serving, at which it first spoke. */
+async function endOf(box: Sandbox, args: string[]): Promise<number> {
+  const [, name] = args;
+  if (name === "daemon" || name === "probe") {
+    const { child, done } = box.start(args);
+    await Promise.race([once(child.stdout, "data"), done.then(({ output }) => Promise.reject(new Error(output)))]);
+    const up = performance.now();
+    child.kill();
+    await done;
+    return up;
+  }
+  // With nobody to ask, `serve` checks the link and then refuses.
+  await (name === "serve" ? box.team(...args) : box.ok(...args));
+  return performance.now();
+}
+
 async function timeAll(bench: Bench, size: typeof LARGE, amount: number): Promise<Map<string, Cost>> {
   const box = await projectOf(bench, size);
   const standIns = ["systemctl", "launchctl", "xdg-mime"].map((name) => [name, "#!/bin/sh\n"]);
@@ -55,9 +74,7 @@ async function timeAll(bench: Bench, size: typeof LARGE, amount: number): Promis
       if (remark === "half are closed") for (const task of server.tasks.slice(amount / 2)) task.status = "closed";
       const args = ["teamshare", ...command.split(" ").map((word) => ids[word] ?? word)];
       const [started, calls] = [performance.now(), server.calls.length];
-      // With nobody to ask, `serve` checks the link and then refuses.
-      await (command.startsWith("serve") ? box.team(...args) : box.ok(...args));
-      const cost = { ms: performance.now() - started, requests: server.calls.length - calls };
+      const cost = { ms: (await endOf(box, args)) - started, requests: server.calls.length - calls };
       costs.set(`\`team teamshare ${command}\`${remark ? `, ${remark}` : ""}`, cost);
     }
   } finally {
