@@ -62,7 +62,8 @@ test("the pulse waits out a missing base and a broken config, and stands back fo
   expect((await box.json("run")).landed).toEqual(["T1", "T2"]);
   await submit(box, "T3", { "three.txt": "3" });
   await pulseLogged(box).toMatch(/has taken over.*T3 is PASS/s);
-  await pulseLogged(box).not.toContain("T2");
+  // A whole word, since an evening's timestamp holds "T2" too.
+  await pulseLogged(box).not.toMatch(/\bT2\b/);
   expect(await box.json("pulse", "down")).toMatchObject({ wasRunning: true, pulse: { running: false } });
 });
 
