@@ -46,6 +46,8 @@ test.for(CLIS)("$name takes a task from dispatch to merge", async (cli) => {
   await box.ok("resume");
   await hears("It was begun before");
   expect(model.heard("Write the greeting")).toBe(2);
+  // opencode can end its turn before it has drawn anything, and drops the keys that come until then.
+  await expect.poll(() => window.screen()).toContain("Finished.");
 
   // Mail leaves a half-typed draft alone.
   await window.type("half a thought");
